@@ -1,0 +1,136 @@
+"""An app: a stack of pages, each a function from the app's state to views."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from tapwright.virtual.fields import Field
+from tapwright.virtual.views import Action, Rect, View, column, frame
+from tapwright.virtual.windows import KEYBOARD, NAVIGATION_BAR, SCREEN, STATUS_BAR, Window, WindowType
+
+if TYPE_CHECKING:
+    from tapwright.virtual.phone import VirtualPhone
+
+Page = Callable[[], View]
+DIALOG = Rect(90, 900, 990, 1460)
+
+
+@dataclass(frozen=True)
+class MediaSession:
+    title: str
+    artist: str
+    album: str
+    playing: bool
+
+
+class App:
+    """Subclass it: name a `package`, write `home`, and create any data in `reset`."""
+
+    package: str
+    label = "App"
+    activity = ".MainActivity"
+    launchable = True
+    resizes = True  # Whether the layout shrinks to stay above the keyboard.
+    secure = False
+    floating: Rect | None = None  # The frame of an activity that is styled as a dialog.
+
+    # Set on installation.
+    phone: VirtualPhone
+    uid: int
+
+    def __init__(self) -> None:
+        self.granted: set[str] = set()
+        self.stop()
+        self.reset()
+
+    def home(self) -> View:
+        raise NotImplementedError
+
+    def reset(self) -> None:
+        """Create the data of a fresh installation. `pm clear` calls this again."""
+
+    def activities(self) -> Mapping[str, Page]:
+        """Exported activities other than the main one."""
+        return {}
+
+    def intents(self) -> Mapping[str, Action]:
+        """The URLs and intent actions that the app handles."""
+        return {}
+
+    def layers(self) -> list[Window]:
+        """Dialogs, pop-ups and overlays above the page, from the top down."""
+        return []
+
+    def media_key(self, key: str) -> None:
+        """Called while the app has a media session."""
+
+    def stop(self) -> None:
+        """Lose what dies with the process."""
+        self.pid: int | None = None
+        self.stack: list[Page] = [self.home]
+        self.shown_activity = self.activity
+        self.session: MediaSession | None = None
+        self.busy_until = float("-inf")  # Until then it animates, and a dump waits.
+        self.blur()
+
+    def open(self, page: Page) -> None:
+        self.blur()
+        self.stack.append(page)
+
+    def back(self) -> None:
+        self.blur()
+        self.shown_activity = self.activity
+        if len(self.stack) > 1:
+            self.stack.pop()
+        else:
+            self.phone.leave(self)
+
+    def edit(self, field: Field) -> None:
+        field.touch()
+        self.focus: Field | None = field
+        self.keyboard = True
+
+    def blur(self) -> None:
+        self.focus, self.keyboard = None, False
+
+    def input(self, field: Field, **options: Any) -> View:
+        return View(
+            "android.widget.EditText",
+            text=field.shown,
+            hint=field.hint,
+            id=field.id,
+            name=f"field:{field.hint or field.id}",
+            password=field.password,
+            focused=field is self.focus,
+            on_tap=lambda: self.edit(field),
+            **{"height": 140, **options},
+        )
+
+    def qualified(self, activity: str) -> str:
+        return self.package + activity if activity.startswith(".") else activity
+
+    @property
+    def title(self) -> str:
+        return f"{self.package}/{self.qualified(self.shown_activity)}"
+
+    def dialog(self, *children: View, on_dismiss: Action, at: Rect = DIALOG) -> Window:
+        root = frame(frame(column(*children, pad=40), id="android:id/content"))
+        return Window(self.title, self.package, WindowType.APPLICATION, at, root, modal=True, on_dismiss=on_dismiss)
+
+    def windows(self) -> list[Window]:
+        bottom = KEYBOARD.top if self.keyboard and self.resizes else NAVIGATION_BAR.top
+        area = self.floating or Rect(0, STATUS_BAR.bottom, SCREEN.right, bottom)
+        root = frame(column(frame(self.stack[-1](), id="android:id/content", at=area)))
+        window = Window(
+            self.title,
+            self.package,
+            WindowType.BASE_APPLICATION,
+            self.floating or SCREEN,
+            root,
+            label=self.label,
+            modal=True,
+            secure=self.secure,
+        )
+        return [*self.layers(), window]

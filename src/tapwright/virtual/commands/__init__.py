@@ -1,0 +1,38 @@
+"""The programs on the phone, by name."""
+
+from collections.abc import Mapping
+
+from tapwright.virtual.commands import (
+    activity,
+    dumpsys,
+    input,
+    logcat,
+    package,
+    properties,
+    screencap,
+    toybox,
+    uiautomator,
+    window,
+)
+from tapwright.virtual.shell import Program
+
+PROGRAMS: Mapping[str, Program] = {
+    "am": activity.am,
+    "cat": toybox.cat,
+    "cmd": package.cmd,
+    "date": toybox.date,
+    "dumpsys": dumpsys.dumpsys,
+    "echo": toybox.echo,
+    "getprop": properties.getprop,
+    "grep": toybox.grep,
+    "input": input.inject,
+    "logcat": logcat.logcat,
+    "pidof": toybox.pidof,
+    "pm": package.pm,
+    "rm": toybox.rm,
+    "screencap": screencap.screencap,
+    "settings": properties.settings,
+    "true": toybox.true,
+    "uiautomator": uiautomator.uiautomator,
+    "wm": window.wm,
+}

@@ -1,0 +1,64 @@
+"""Posted notifications, and `dumpsys notification --noredact`."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from tapwright.virtual.windows import identity
+
+if TYPE_CHECKING:
+    from tapwright.virtual.phone import VirtualPhone
+
+
+@dataclass(frozen=True)
+class Notification:
+    package: str
+    id: int
+    title: str
+    text: str
+    actions: tuple[str, ...]
+    created: float
+    updated: float
+
+
+def notifications(phone: VirtualPhone) -> list[str]:
+    lines = ["Current Notification Manager state:"]
+    if phone.notifications:
+        lines.append("  Notification List:")
+        for posted in sorted(phone.notifications.values(), key=lambda posted: -posted.updated):
+            lines += _record(phone, posted)
+        lines.append("  ")
+    return [*lines, "  mUseAttentionLight=false", "  mHasLight=true", "", "  Snoozed notifications:"]
+
+
+def _record(phone: VirtualPhone, posted: Notification) -> list[str]:
+    package, updated = posted.package, int(posted.updated * 1000)
+    uid = phone.apps[package].uid if package in phone.apps else 10099
+    key = f"0|{package}|{posted.id}|null|{uid}"
+    flags = "AUTO_CANCEL" if phone.api >= 35 else "0x10"
+    intent = f"PendingIntent{{{identity(key)}: PendingIntentRecord{{{identity(package)} {package} broadcastIntent}}}}"
+    actions = [f'    [{index}] "{action}" -> {intent}' for index, action in enumerate(posted.actions)]
+    content = [
+        "fullscreenIntent=null",
+        f"contentIntent={intent}",
+        "tickerText=null",
+        *(["actions={", *actions, "  }"] if actions else []),
+        "extras={",
+        f"    android.title=String ({posted.title})",
+        "    android.subText=null",
+        f"    android.text=String ({posted.text})",
+        "    android.showWhen=Boolean (true)",
+        "}",
+    ]
+    if phone.api >= 28:
+        nested = [f"      {line}" for line in (f"when={updated}", *content)]
+        content = ["notification=", *nested, "publicNotification=", "      None"]
+    body = [f"uid={uid} userId=0", f"flags={flags}", "pri=0", f"key={key}", "seen=false", f"groupKey={key}", *content]
+    body += [f"mRankingTimeMs={updated}", f"mCreationTimeMs={int(posted.created * 1000)}", f"mUpdateTimeMs={updated}"]
+    return [
+        f"    NotificationRecord(0x{identity(key):0>8}: pkg={package} user=UserHandle{{0}} id={posted.id} tag=null "
+        f"importance=3 key={key}: Notification(channel=default contentView=null vibrate=null sound=null "
+        f"defaults=0x0 flags={flags} color=0x00000000 vis=PRIVATE))",
+        *(f"      {line}" for line in body),
+    ]

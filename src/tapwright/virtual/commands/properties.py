@@ -1,0 +1,38 @@
+"""`getprop` and `settings`: what the phone says about itself."""
+
+import hashlib
+
+from tapwright.virtual.commands.options import parse_options
+from tapwright.virtual.shell import Call, Refused, ShellResult, printed
+
+RELEASES = dict(enumerate(["8.0.0", "8.1.0", "9", "10", "11", "12", "12", "13", "14", "15", "16", "17"], 26))
+BUILD = "VP1A.240101.001"
+PRODUCT = {"ro.product.name": "virtual", "ro.product.model": "Virtual Phone", "ro.product.device": "virtual"}
+
+
+def getprop(call: Call) -> ShellResult:
+    phone = call.phone
+    values = {
+        **PRODUCT,
+        "persist.sys.locale": "en-US",
+        "persist.sys.timezone": "UTC",
+        "ro.build.display.id": BUILD,
+        "ro.build.version.release": RELEASES[phone.api],
+        "ro.build.version.sdk": str(phone.api),
+        "ro.product.brand": "tapwright",
+        "ro.product.cpu.abi": "arm64-v8a",
+        "ro.product.manufacturer": "Tapwright",
+        "ro.serialno": phone.serial,
+        "sys.boot_completed": "1",
+    }
+    if phone.faults.refuse_injection:
+        values["persist.security.adbinput"] = "0"
+    if call.args:
+        return printed(values.get(parse_options(call.args).only_operand(), ""))
+    return printed(*(f"[{key}]: [{value}]" for key, value in sorted(values.items())))
+
+
+def settings(call: Call) -> ShellResult:
+    if call.args != ["get", "secure", "android_id"]:
+        raise Refused("only get secure android_id")
+    return printed(hashlib.sha256(call.phone.serial.encode()).hexdigest()[:16])

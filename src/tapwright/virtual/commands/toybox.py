@@ -1,0 +1,86 @@
+"""The small Unix programs."""
+
+import re
+from datetime import UTC, datetime
+
+from tapwright.virtual.commands.options import number, parse_options
+from tapwright.virtual.shell import Call, Refused, ShellResult, failed, printed
+
+
+def writable(path: str) -> bool:
+    return path.startswith(("/data/local/tmp/", "/sdcard/", "/storage/emulated/0/"))
+
+
+def true(call: Call) -> ShellResult:
+    return ShellResult()
+
+
+def echo(call: Call) -> ShellResult:
+    if any("\\" in word for word in call.args) or (call.args and re.fullmatch("-[neE]+", call.args[0])):
+        raise Refused("mksh's echo would interpret this")
+    return printed(" ".join(call.args))
+
+
+def cat(call: Call) -> ShellResult:
+    paths, files = parse_options(call.args).operands, call.phone.files
+    if not paths:
+        return ShellResult(_read_input(call))
+    return _missing("cat", [path for path in paths if path not in files], *(files.get(path, b"") for path in paths))
+
+
+def rm(call: Call) -> ShellResult:
+    options = parse_options(call.args, "-f")
+    missing = [path for path in options.operands if call.phone.files.pop(path, None) is None]
+    return _missing("rm", [] if "-f" in options else missing)
+
+
+def grep(call: Call) -> ShellResult:
+    options = parse_options(call.args, "-E", "-m")
+    pattern = options.only_operand()
+    if "[:" in pattern:
+        raise Refused("POSIX character classes")
+    if "-E" not in options:
+        # In a basic expression these are literal, and operators only after a backslash.
+        pattern = re.sub(r"\\[^|+?(){}]|(\\?)([|+?(){}])", _swap_escape, pattern)
+    try:
+        expression = re.compile(pattern)
+    except re.error as error:
+        return failed(f"grep: bad regex '{pattern}': {error}", code=2)
+    lines = [line.decode(errors="surrogateescape") for line in _read_input(call).splitlines()]
+    found = [line for line in lines if expression.search(line)][: number(options.get("-m") or str(len(lines)))]
+    return printed(*found, code=0 if found else 1)
+
+
+def date(call: Call) -> ShellResult:
+    pattern = parse_options(call.args).only_operand()
+    if not pattern.startswith("+"):
+        raise Refused("only +FORMAT")
+    now = datetime.fromtimestamp(call.phone.wall_time(), UTC)
+    values = {f"%{letter}": now.strftime(f"%{letter}") for letter in "YmdHMS"}
+    values |= {"%s": str(int(now.timestamp())), "%N": f"{now:%f}000", "%3N": f"{now:%f}"[:3]}
+
+    def value(match: re.Match[str]) -> str:
+        if match[0] not in values:
+            raise Refused(f"unknown format {match[0]}")
+        return values[match[0]]
+
+    return printed(re.sub(r"%\d?.?", value, pattern[1:]))
+
+
+def pidof(call: Call) -> ShellResult:
+    app = call.phone.apps.get(parse_options(call.args).only_operand())
+    return printed(str(app.pid)) if app and app.pid else ShellResult(code=1)
+
+
+def _swap_escape(match: re.Match[str]) -> str:
+    return match[0] if match[2] is None else match[2] if match[1] else "\\" + match[2]
+
+
+def _read_input(call: Call) -> bytes:
+    with call.phone.waiting():
+        return call.stdin(-1)
+
+
+def _missing(program: str, paths: list[str], *output: bytes) -> ShellResult:
+    errors = failed(*(f"{program}: {path}: No such file or directory" for path in paths))
+    return ShellResult(b"".join(output), errors.stderr, 1 if paths else 0)

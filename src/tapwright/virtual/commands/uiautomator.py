@@ -1,0 +1,161 @@
+"""`uiautomator dump`, with its habit of failing with exit code 0."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from tapwright.virtual.captured import CapturedApp
+from tapwright.virtual.commands.toybox import writable
+from tapwright.virtual.shell import Call, Refused, ShellResult, failed, printed
+from tapwright.virtual.views import Rect, View
+from tapwright.virtual.windows import NAVIGATION_BAR, SCREEN, Window, WindowType, focused, identity, interactive
+
+if TYPE_CHECKING:
+    from tapwright.virtual.phone import VirtualPhone
+
+IDLE_TIMEOUT = 10.0
+_PROLOGUE = "<?xml version='1.0' encoding='UTF-8' standalone='yes' ?>"
+_ALREADY_REGISTERED = (
+    "java.lang.IllegalStateException: UiAutomationService "
+    "android.accessibilityservice.IAccessibilityServiceClient$Stub$Proxy@5d1f3a2already registered!"
+)
+
+
+def uiautomator(call: Call) -> ShellResult:
+    phone, faults = call.phone, call.phone.faults
+    options = {word for word in call.args if word.startswith("-")}
+    if call.args[:1] != ["dump"] or options - {"--windows", "--compressed"}:
+        raise Refused("only dump [--windows] [--compressed] [FILE]")
+    path = next((word for word in reversed(call.args[1:]) if word not in options), "/sdcard/window_dump.xml")
+    phone.dumps.append(phone.now())
+    if phone.dumping or faults.killed_dumps > 0:
+        faults.killed_dumps = max(0, faults.killed_dumps - 1)
+        phone.write_log("E", "AndroidRuntime", _ALREADY_REGISTERED, buffer="crash")
+        return failed("Killed", code=137)
+    if not _wait_for_idle(phone):
+        return failed("ERROR: could not get idle state.", code=0)
+
+    writer = _Writer(phone, compressed="--compressed" in options)
+    # Before API 30 the option is ignored, not rejected.
+    if "--windows" in options and phone.api >= 30:
+        data = b"" if faults.empty_window_dumps else writer.all_windows()
+    elif not (data := writer.active_window()):
+        return failed("ERROR: null root node returned by UiTestAutomationBridge.", code=0)
+    if data and writable(path):
+        phone.files[path] = data
+    shown = data if path == "/dev/tty" and call.terminal else b""
+    return ShellResult(shown + printed(f"UI hierchary dumped to: {path}").stdout)
+
+
+def _wait_for_idle(phone: VirtualPhone) -> bool:
+    phone.dumping = True
+    try:
+        phone.sleep(phone.faults.dump_seconds)
+        if phone.faults.failed_dumps > 0:
+            phone.faults.failed_dumps -= 1
+            return False
+        busy = 0.0 if phone.keyguard.blocks_apps else phone.foreground.busy_until - phone.now()
+        phone.sleep(min(busy, IDLE_TIMEOUT))
+        return busy < IDLE_TIMEOUT
+    finally:
+        phone.dumping = False
+
+
+@dataclass(frozen=True)
+class _Writer:
+    phone: VirtualPhone
+    compressed: bool
+
+    def active_window(self) -> bytes:
+        window, app = focused(self.phone.windows()), self.phone.foreground
+        if window is None:
+            return b""
+        if window.markup and isinstance(app, CapturedApp):
+            return app.data
+        return (_PROLOGUE + self._hierarchy(window)).encode()
+
+    def all_windows(self) -> bytes:
+        windows, app = interactive(self.phone.windows()), self.phone.foreground
+        if not windows:
+            return b""
+        if windows[-1].markup and isinstance(app, CapturedApp) and app.has_windows:
+            return app.data
+        body = "".join(self._window(window, index, windows) for index, window in enumerate(windows))
+        return (_PROLOGUE + _element("displays", {}, _element("display", {"id": 0}, body))).encode()
+
+    def _window(self, window: Window, index: int, windows: list[Window]) -> str:
+        kind = "APPLICATION" if window.type < WindowType.STATUS_BAR else "SYSTEM"
+        attributes = {
+            "index": index,
+            "title": window.label,
+            "bounds": window.touchable & self.phone.screen,
+            "active": window.modal,
+            "focused": window.modal,
+            "accessibility-focused": False,
+            "id": int(identity(f"{window.title} {window.type} {window.frame.top}"), 16) % 10000,
+            "layer": len(windows) - 1 - windows.index(window),
+            "type": "TYPE_INPUT_METHOD" if window.type is WindowType.INPUT_METHOD else f"TYPE_{kind}",
+        }
+        # A pop-up is written twice: in the display's list, and inside the window that it is attached to.
+        popups = [other for other in windows if window.modal and other.type is WindowType.APPLICATION_PANEL]
+        children = "".join(self._window(popup, number, windows) for number, popup in enumerate(popups))
+        return _element("window", attributes, children + self._hierarchy(window))
+
+    def _hierarchy(self, window: Window) -> str:
+        body = window.markup or self._node(window.tree, window.package)
+        return _element("hierarchy", {"rotation": self.phone.rotation}, body)
+
+    def _node(self, view: View, package: str) -> str:
+        unlabelled = view.on_tap and view.enabled and not any(inner.labels for inner in view.walk())
+        # Up to API 33 bounds are cut to the area that apps can use.
+        clip = SCREEN if self.phone.api >= 34 else Rect(0, 0, SCREEN.right, NAVIGATION_BAR.top)
+        attributes: dict[str, object] = {"NAF": True} if unlabelled else {}
+        attributes |= {
+            "index": view.index,
+            "text": view.text,
+            "resource-id": view.id if ":" in view.id or not view.id else f"{package}:id/{view.id}",
+            "class": view.kind,
+            "package": package,
+            "content-desc": view.description,
+            "checkable": view.checked is not None,
+            "checked": bool(view.checked),
+            "clickable": bool(view.on_tap),
+            "enabled": view.enabled,
+            "focusable": bool(view.on_tap or view.scroll or view.selected),
+            "focused": view.focused,
+            "scrollable": bool(view.scroll and view.scroll.limit),
+            "long-clickable": bool(view.on_long_press) or view.kind.endswith("EditText"),
+            "password": view.password,
+            "selected": view.selected,
+            "bounds": view.bounds & clip,
+        }
+        if self.phone.api >= 36:
+            attributes |= {"drawing-order": view.index + 1, "hint": view.hint}
+        children = view.children
+        if self.compressed:
+            children = tuple(replace(child, index=index) for index, child in enumerate(_important(view)))
+        return _element("node", attributes, "".join(self._node(child, package) for child in children))
+
+
+def _important(view: View) -> Iterator[View]:
+    for child in view.children:
+        if child.labels or child.on_tap or child.scroll or child.selected or child.checked is not None:
+            yield child
+        else:
+            yield from _important(child)
+
+
+def _element(tag: str, attributes: dict[str, object], body: str) -> str:
+    head = "".join(f" {name}={_quoted(value)}" for name, value in attributes.items())
+    return f"<{tag}{head}>{body}</{tag}>" if body else f"<{tag}{head} />"
+
+
+def _quoted(value: object) -> str:
+    text = str(value).lower() if isinstance(value, bool) else str(value)
+    text = re.sub("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f]", ".", text)
+    text = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    text = re.sub("[\t\n\r\U00010000-\U0010ffff]", lambda match: f"&#{ord(match[0])};", text)
+    return "'" + text.replace("'", "&apos;") + "'" if '"' in text else f'"{text}"'

@@ -1,0 +1,60 @@
+"""Editable text, with a cursor and a selection."""
+
+from dataclasses import dataclass
+
+from tapwright.virtual.views import Action, inert
+
+
+@dataclass(eq=False)
+class Field:
+    hint: str = ""
+    value: str = ""
+    id: str = ""
+    password: bool = False
+    max_length: int | None = None
+    on_change: Action = inert
+    on_enter: Action = inert
+    cursor: int = 0
+    all_selected: bool = False
+
+    @property
+    def shown(self) -> str:
+        """Accessibility reports an empty field's hint as its text, and a password as bullets."""
+        return ("•" * len(self.value) if self.password else self.value) or self.hint
+
+    def set(self, value: str) -> None:
+        self.value, self.cursor, self.all_selected = value, len(value), False
+
+    def touch(self) -> None:
+        self.set(self.value)
+
+    def type(self, text: str) -> None:
+        """Take the characters of one `input text` call."""
+        for character in text:
+            if character == "\n":
+                self.on_enter()
+            elif self.all_selected or self.max_length is None or len(self.value) < self.max_length:
+                self._replace(self.cursor, self.cursor, character)
+
+    def press(self, key: str) -> None:
+        end = len(self.value)
+        moves = {"MOVE_HOME": 0, "MOVE_END": end, "DPAD_LEFT": self.cursor - 1, "DPAD_RIGHT": self.cursor + 1}
+        if key in moves:
+            self.cursor, self.all_selected = max(0, min(moves[key], end)), False
+        elif key == "DEL":
+            self._replace(max(0, self.cursor - 1), self.cursor, "")
+        elif key == "FORWARD_DEL":
+            self._replace(self.cursor, self.cursor + 1, "")
+        elif key in ("CTRL_LEFT+A", "CTRL_RIGHT+A"):
+            self.all_selected = True
+        elif len(key) == 1:
+            self.type(key.lower())
+        else:
+            self.type({"SPACE": " ", "ENTER": "\n", "COMMA": ",", "PERIOD": "."}.get(key, ""))
+
+    def _replace(self, start: int, end: int, text: str) -> None:
+        if self.all_selected:
+            start, end, self.all_selected = 0, len(self.value), False
+        self.value = self.value[:start] + text + self.value[end:]
+        self.cursor = start + len(text)
+        self.on_change()

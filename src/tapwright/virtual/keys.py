@@ -1,0 +1,83 @@
+"""Key codes, and where keys and text go."""
+
+from __future__ import annotations
+
+import string
+from typing import TYPE_CHECKING
+
+from tapwright.virtual.windows import WindowType, focused
+
+if TYPE_CHECKING:
+    from tapwright.virtual.fields import Field
+    from tapwright.virtual.phone import VirtualPhone
+
+_RUNS = {
+    0: "UNKNOWN SOFT_LEFT SOFT_RIGHT HOME BACK CALL ENDCALL 0 1 2 3 4 5 6 7 8 9 STAR POUND",
+    19: "DPAD_UP DPAD_DOWN DPAD_LEFT DPAD_RIGHT DPAD_CENTER VOLUME_UP VOLUME_DOWN POWER CAMERA CLEAR",
+    29: " ".join(string.ascii_uppercase),
+    55: "COMMA PERIOD ALT_LEFT ALT_RIGHT SHIFT_LEFT SHIFT_RIGHT TAB SPACE SYM EXPLORER ENVELOPE ENTER DEL",
+    68: "GRAVE MINUS EQUALS LEFT_BRACKET RIGHT_BRACKET BACKSLASH SEMICOLON APOSTROPHE SLASH AT",
+    78: "NUM HEADSETHOOK FOCUS PLUS MENU NOTIFICATION SEARCH MEDIA_PLAY_PAUSE MEDIA_STOP MEDIA_NEXT",
+    88: "MEDIA_PREVIOUS MEDIA_REWIND MEDIA_FAST_FORWARD MUTE PAGE_UP PAGE_DOWN",
+    111: "ESCAPE FORWARD_DEL CTRL_LEFT CTRL_RIGHT",
+    122: "MOVE_HOME MOVE_END INSERT FORWARD MEDIA_PLAY MEDIA_PAUSE",
+    164: "VOLUME_MUTE",
+    187: "APP_SWITCH",
+    220: "BRIGHTNESS_DOWN BRIGHTNESS_UP MEDIA_AUDIO_TRACK SLEEP WAKEUP",
+    277: "CUT COPY PASTE",
+}
+_NAMES = {code: name for first, names in _RUNS.items() for code, name in enumerate(names.split(), first)}
+
+
+def name_of(word: str) -> str:
+    """Android turns a name that it does not know into key 0, and reports nothing."""
+    if word.isdecimal():
+        return _NAMES.get(int(word), word)
+    name = word.removeprefix("KEYCODE_")
+    return name if name in _NAMES.values() else "UNKNOWN"
+
+
+def press(phone: VirtualPhone, key: str) -> None:
+    guard = phone.keyguard
+    with phone.receiving("key", key):
+        # The window policy consumes the power keys, and only what it passes on counts as user activity.
+        if key == "WAKEUP" or (key == "POWER" and not guard.awake):
+            guard.wake(phone.now())
+        elif key in ("SLEEP", "POWER"):
+            guard.doze("secure" if guard.secure else None)
+        else:
+            phone.note_activity()
+            phone.react(lambda: deliver(phone, key))
+
+
+def deliver(phone: VirtualPhone, key: str) -> None:
+    app = phone.foreground
+    if key.startswith("MEDIA_"):
+        for player in phone.apps.values():
+            if player.session:
+                player.media_key(key)
+    elif phone.keyguard.blocks_apps:
+        if key in ("BACK", "HOME") and phone.keyguard.awake:
+            phone.keyguard.cancel()
+    elif key == "HOME":
+        phone.start(phone.launcher)
+    elif key == "BACK":
+        window = focused(phone.windows())
+        if app.keyboard:
+            app.keyboard = False
+        elif window and window.type is WindowType.APPLICATION:
+            window.on_dismiss()
+        else:
+            app.back()
+    elif field := _focused_field(phone):
+        field.press(key)
+
+
+def type_text(phone: VirtualPhone, text: str) -> None:
+    if field := _focused_field(phone):
+        field.type(text)
+
+
+def _focused_field(phone: VirtualPhone) -> Field | None:
+    window = focused(phone.windows())
+    return phone.foreground.focus if window and window.type is WindowType.BASE_APPLICATION else None

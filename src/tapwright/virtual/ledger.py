@@ -1,0 +1,19 @@
+"""The record of what the phone received, for tests to read in place of the sender's own report."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Kind = Literal[
+    "tap", "long_press", "swipe", "drag", "key", "text", "launch", "open",
+    "dismiss_keyguard", "force_stop", "clear_data", "grant", "install",
+]  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Entry:
+    kind: Kind
+    value: str
+    point: tuple[int, int] | None
+    target: str
+    locked: bool
+    time: float

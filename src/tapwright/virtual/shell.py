@@ -1,0 +1,159 @@
+"""The part of Android's shell (mksh) that adb clients use. Whatever else a real shell would act on is refused."""
+
+from __future__ import annotations
+
+import io
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from tapwright.virtual.phone import VirtualPhone
+
+Reader = Callable[[int], bytes]  # Gives that many bytes, or fewer at the end; all of them for -1.
+
+# Stands for `$?` until the command runs. No real command line can hold a NUL.
+_STATUS = "\0"
+_TOKEN = re.compile(
+    r"""(?P<gap>[ \t]+|\\\n|\#[^\n]*)
+      | (?P<operator>&&|\|\||[;|\n])
+      | (?P<redirect>(?:2>&1|[12]?>[ ]*/dev/null|<[ ]*/dev/null)(?![^ \t\n;&|]))
+      | (?P<word>(?:'[^']*'|"(?:[^"\\]|\\.)*"|\\.|\$\?|[^ \t\n;&|<>'"\\$`*?\[(){}])+(?![^ \t\n;&|]))""",
+    re.VERBOSE | re.DOTALL,
+)
+_QUOTING = re.compile(r"""'([^']*)'|"((?:[^"\\]|\\.)*)"|\\(.)|\$\?|[=:]~""", re.DOTALL)
+
+
+class Refused(Exception):
+    """Something that the virtual phone does not model, and will not pretend to have done."""
+
+
+@dataclass(frozen=True)
+class ShellResult:
+    stdout: bytes = b""
+    stderr: bytes = b""
+    code: int = 0
+
+
+@dataclass(frozen=True)
+class Call:
+    phone: VirtualPhone
+    args: list[str]
+    stdin: Reader
+    terminal: bool
+
+
+Program = Callable[[Call], ShellResult]
+
+
+@dataclass
+class Command:
+    after: str  # The operator before it.
+    words: list[str] = field(default_factory=list)
+    redirects: list[str] = field(default_factory=list)
+
+
+def printed(*lines: str, code: int = 0) -> ShellResult:
+    return ShellResult("".join(f"{line}\n" for line in lines).encode(errors="surrogateescape"), b"", code)
+
+
+def failed(*lines: str, code: int = 1) -> ShellResult:
+    return ShellResult(b"", printed(*lines).stdout, code)
+
+
+def parse(line: str) -> list[Command]:
+    commands = [Command(";")]
+    for kind, token in _tokens(line):
+        command = commands[-1]
+        if kind == "word":
+            command.words.append(_unquote(token))
+        elif kind == "redirect":
+            command.redirects.append(token)
+        elif kind == "operator" and command.words:
+            commands.append(Command(";" if token == "\n" else token))
+        elif kind == "operator" and token != "\n":
+            raise Refused(f"syntax error: unexpected '{token}'")
+    if not commands[-1].words and commands.pop().after != ";":
+        raise Refused("syntax error: unexpected end of line")
+    return commands
+
+
+def _tokens(line: str) -> Iterator[tuple[str | None, str]]:
+    if _STATUS in line:
+        raise Refused("a command line cannot hold a NUL")
+    position = 0
+    while position < len(line):
+        match = _TOKEN.match(line, position)
+        if match is None:
+            raise Refused(f"unsupported shell syntax at: {line[position:]}")
+        yield match.lastgroup, match[0]
+        position = match.end()
+
+
+def _unquote(word: str) -> str:
+    def in_double_quotes(match: re.Match[str]) -> str:
+        if match[0] in ("$", "`"):
+            raise Refused(f"unsupported expansion in: {word}")
+        return {"$?": _STATUS, "\\\n": ""}.get(match[0], match[0][1])
+
+    def piece(match: re.Match[str]) -> str:
+        single, double, escaped = match.groups()
+        if double is not None:
+            return re.sub(r'\\[$`"\\\n]|\$\?|\$(?!\Z)|`', in_double_quotes, double)
+        if escaped is not None:
+            return escaped.strip("\n")
+        if match[0] in ("=~", ":~"):
+            raise Refused(f"unsupported expansion in: {word}")
+        return _STATUS if single is None else single
+
+    if word == "~" or word.startswith("~/"):
+        word = "/" + word[1:]  # The shell user's home.
+    elif word.startswith("~"):
+        raise Refused(f"unsupported expansion in: {word}")
+    return _QUOTING.sub(piece, word)
+
+
+def run(phone: VirtualPhone, line: str, stdin: Reader | None, *, terminal: bool) -> ShellResult:
+    stdout = bytearray()
+    stderr = stdout if terminal else bytearray()
+    try:
+        commands = parse(line)
+    except Refused as refusal:
+        message = failed(f"virtual phone: {refusal}", code=2)
+        return ShellResult(message.stderr, code=message.code) if terminal else message
+    status, code, skipping, pipe = 0, 0, False, bytearray()
+    for number, command in enumerate(commands, 1):
+        if command.after != "|":
+            status = code
+            skipping = (command.after == "&&" and code != 0) or (command.after == "||" and code == 0)
+        if skipping:
+            continue
+        source = io.BytesIO(pipe).read if command.after == "|" else stdin or io.BytesIO().read
+        pipe = bytearray()
+        out, err = pipe if number < len(commands) and commands[number].after == "|" else stdout, stderr
+        for redirect in command.redirects:
+            if redirect == "2>&1":
+                err = out
+            elif redirect.startswith("2"):
+                err = bytearray()
+            elif redirect.startswith("<"):
+                source = io.BytesIO().read
+            else:
+                out = bytearray()
+        name, *args = (word.replace(_STATUS, str(status)) for word in command.words)
+        result = _execute(name, Call(phone, args, source, terminal))
+        out += result.stdout
+        err += result.stderr
+        code = result.code
+    return ShellResult(bytes(stdout), b"" if terminal else bytes(stderr), code)
+
+
+def _execute(name: str, call: Call) -> ShellResult:
+    program = call.phone.programs.get(name)
+    if program is None:
+        return failed(f"/system/bin/sh: {name}: inaccessible or not found", code=127)
+    try:
+        return program(call)
+    except Refused as refusal:
+        return failed(f"virtual phone: unsupported: {' '.join([name, *call.args])} ({refusal})", code=2)

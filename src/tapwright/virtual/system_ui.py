@@ -1,0 +1,114 @@
+"""The windows that Android itself draws, and their order among the apps' windows."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from tapwright.virtual import keys
+from tapwright.virtual.captured import CapturedApp
+from tapwright.virtual.keyguard import Keyguard
+from tapwright.virtual.views import Rect, View, button, column, frame, icon, inert, row, text
+from tapwright.virtual.windows import KEYBOARD, NAVIGATION_BAR, SCREEN, STATUS_BAR, Window, WindowType
+
+if TYPE_CHECKING:
+    from tapwright.virtual.phone import VirtualPhone
+
+PACKAGE = "com.android.systemui"
+
+
+def window_stack(phone: VirtualPhone) -> list[Window]:
+    """Every window, hidden ones included, from the top down."""
+    guard, app = phone.keyguard, phone.foreground
+    shown = app.windows()
+    behind = phone.tasks[-2::-1]
+    if app.floating and behind:
+        shown += behind.pop(0).windows()
+    hidden = [
+        Window(task.title, task.package, WindowType.BASE_APPLICATION, SCREEN, View(), modal=True, visible=False)
+        for task in behind
+    ]
+    if guard.showing:
+        shown = [replace(window, visible=False) for window in shown]
+    captured = isinstance(app, CapturedApp)
+    windows = [
+        None if captured else _navigation_bar(phone),
+        _fingerprint_prompt(guard) if guard.asking_fingerprint else None,
+        _lock_screen(guard, phone.api) if guard.showing or phone.api >= 30 else None,
+        None if captured else _status_bar(),
+        _keyboard(phone),
+        *shown,
+        *hidden,
+    ]
+    return [window if guard.awake else replace(window, visible=False) for window in windows if window]
+
+
+def _status_bar() -> Window:
+    root = frame(row(text("9:41", id="clock", width=160), View(), icon("Battery 80 percent.", id="battery")))
+    return Window("StatusBar", PACKAGE, WindowType.STATUS_BAR, STATUS_BAR, root, name="status_bar")
+
+
+def _navigation_bar(phone: VirtualPhone) -> Window:
+    buttons = row(
+        icon("Back", lambda: keys.deliver(phone, "BACK"), id="back", width=None),
+        icon("Home", lambda: keys.deliver(phone, "HOME"), id="home", width=None),
+        icon("Overview", inert, id="recent_apps", width=None),
+    )
+    title = "NavigationBar0" if phone.api >= 29 else "NavigationBar"
+    kind = WindowType.NAVIGATION_BAR
+    return Window(title, PACKAGE, kind, NAVIGATION_BAR, frame(buttons), label="Navigation bar", name="navigation_bar")
+
+
+def _keyboard(phone: VirtualPhone) -> Window:
+    def key(letter: str) -> View:
+        return View(description=letter, on_tap=lambda: keys.type_text(phone, letter))
+
+    rows = (row(*map(key, letters)) for letters in ("qwertyuiop", "asdfghjkl", "zxcvbnm"))
+    root = frame(column(*rows, at=replace(KEYBOARD, bottom=NAVIGATION_BAR.top)))
+    # The frame spans the screen, and a hidden keyboard keeps a region: only its visibility tells.
+    area = replace(SCREEN, top=STATUS_BAR.bottom)
+    return Window(
+        "InputMethod",
+        "com.android.inputmethod.latin",
+        WindowType.INPUT_METHOD,
+        area,
+        root,
+        name="keyboard",
+        region=KEYBOARD,
+        visible=phone.keyboard_shown,
+    )
+
+
+def _lock_screen(guard: Keyguard, api: int) -> Window:
+    if guard.asking_pin:
+        pad = (row(*(button(digit, inert) for digit in digits)) for digits in ("123", "456", "789", "0"))
+        content = column(text("Enter your PIN", id="bouncer_message_area"), *pad, pad=200)
+    else:
+        hint = text("Swipe up to open", id="keyguard_indication_text")
+        content = column(text("9:41", id="clock_view", height=400), View(), hint, pad=200)
+    title = "NotificationShade" if api >= 30 else "StatusBar"
+    return Window(
+        title,
+        PACKAGE,
+        WindowType.NOTIFICATION_SHADE if api >= 30 else WindowType.STATUS_BAR,
+        SCREEN,
+        frame(content),
+        label="Lock screen",
+        name="keyguard",
+        modal=True,
+        visible=guard.showing,
+    )
+
+
+def _fingerprint_prompt(guard: Keyguard) -> Window:
+    panel = column(
+        text("Verify it's you", id="title"),
+        text("Touch the fingerprint sensor", id="indicator"),
+        button("Cancel", guard.cancel, id="button_negative"),
+        at=Rect(40, 1700, 1040, 2240),
+        pad=60,
+    )
+    kind = WindowType.STATUS_BAR_SUB_PANEL
+    return Window(
+        "BiometricPrompt", PACKAGE, kind, SCREEN, frame(panel), " ", "biometric_prompt", modal=True, secure=True
+    )

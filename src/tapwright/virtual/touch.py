@@ -1,0 +1,92 @@
+"""Gestures, hit-tested as Android does: through the windows, then through one window's views."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from tapwright.virtual.views import Action, Point, Scroll, View, inert
+from tapwright.virtual.windows import window_at
+
+if TYPE_CHECKING:
+    from tapwright.virtual.phone import VirtualPhone
+
+SLOP = 21  # 8 dp at 420 dpi: a finger that moves less has not moved.
+DISMISS_DISTANCE = 300
+
+
+def tap(phone: VirtualPhone, point: Point) -> None:
+    target, action = _press(phone, point, long=False)
+    with phone.receiving("tap", point=point, target=target):
+        if phone.faults.drop_taps > 0 and target.startswith(phone.faults.drop_taps_on):
+            phone.faults.drop_taps -= 1
+        else:
+            phone.react(action)
+
+
+def swipe(phone: VirtualPhone, start: Point, end: Point, milliseconds: int) -> None:
+    if math.dist(start, end) > SLOP:
+        _slide(phone, start, end, milliseconds)
+    elif milliseconds < (400 if phone.api >= 31 else 500):
+        tap(phone, start)
+    else:
+        target, action = _press(phone, start, long=True)
+        with phone.receiving("long_press", point=start, target=target):
+            phone.react(action)
+
+
+def drag(phone: VirtualPhone, start: Point, end: Point) -> None:
+    source, _ = _press(phone, start, long=True)
+    zone = _view_at(phone, end, lambda view: view.on_drop)
+    with phone.receiving("drag", zone.target if zone else "", point=start, target=source):
+        if zone and zone.on_drop:
+            phone.react(partial(zone.on_drop, source))
+
+
+def _view_at(phone: VirtualPhone, point: Point, wanted: Callable[[View], object]) -> View | None:
+    window = window_at(phone.windows(), point)
+    return window.tree.find(point, wanted) if window else None
+
+
+def _press(phone: VirtualPhone, point: Point, *, long: bool) -> tuple[str, Action]:
+    window = window_at(phone.windows(), point)
+    if window is None:
+        return "", inert
+    # A list, and a disabled control, swallow a touch even though they do nothing with it.
+    view = window.tree.find(point, lambda view: view.on_tap or view.on_long_press or view.scroll)
+    if view and (view.on_tap or view.on_long_press):
+        # With no long-press handler, a long press ends as a click.
+        action = (view.on_long_press if long else None) or view.on_tap
+        return window.name or view.target, action if action and view.enabled else inert
+    labelled = (view or window.tree).find(point, lambda view: view.labels)
+    target = window.name or ("|".join(labelled.labels) if labelled else "")
+    return target, inert if point in window.touchable else window.on_dismiss
+
+
+def _slide(phone: VirtualPhone, start: Point, end: Point, milliseconds: int) -> None:
+    dx, dy = end[0] - start[0], end[1] - start[1]
+    axis, distance = ("x", dx) if abs(dx) > abs(dy) else ("y", dy)
+    direction = {"x": ("left", "right"), "y": ("up", "down")}[axis][distance > 0]
+    window = window_at(phone.windows(), start)
+    view = _view_at(phone, start, lambda view: (view.scroll and view.axis == axis) or (view.on_swipe and axis == "x"))
+    target = (window.name if window else "") or (view.name or view.id or view.target if view else "")
+    with phone.receiving("swipe", direction, point=start, target=target):
+        if target == "keyguard" and distance < -DISMISS_DISTANCE and axis == "y":
+            phone.react(phone.keyguard.dismiss)
+        elif view and view.scroll:
+            travel = abs(distance) - SLOP + _fling(abs(distance) * 1000 / max(1, milliseconds))
+            phone.react(partial(_scroll, view.scroll, -travel if distance > 0 else travel))
+        elif view and view.on_swipe and abs(distance) > DISMISS_DISTANCE:
+            phone.react(view.on_swipe)
+
+
+def _fling(speed: float) -> int:
+    """How far a list coasts at 420 dpi: `input swipe` lifts the finger at full speed, so every swipe is a fling."""
+    friction, exponent = 2043, 1.736
+    return round(friction * math.pow(0.35 * min(speed, 21000) / friction, exponent)) if speed >= 131 else 0
+
+
+def _scroll(scroll: Scroll, distance: int) -> None:
+    scroll.offset = max(0, min(scroll.offset + distance, scroll.limit))

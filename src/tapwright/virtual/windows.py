@@ -1,0 +1,72 @@
+"""Windows, and which of them gets a touch or the focus. Lists of windows run from the top down."""
+
+from __future__ import annotations
+
+import zlib
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property
+
+from tapwright.virtual.views import Action, Point, Rect, View, inert, lay_out
+
+SCREEN = Rect(0, 0, 1080, 2400)
+STATUS_BAR = Rect(0, 0, 1080, 63)
+NAVIGATION_BAR = Rect(0, 2274, 1080, 2400)
+KEYBOARD = Rect(0, 1500, 1080, 2400)
+
+
+class WindowType(IntEnum):
+    BASE_APPLICATION = 1
+    APPLICATION = 2
+    APPLICATION_PANEL = 1000
+    STATUS_BAR = 2000
+    INPUT_METHOD = 2011
+    STATUS_BAR_SUB_PANEL = 2017
+    NAVIGATION_BAR = 2019
+    APPLICATION_OVERLAY = 2038
+    NOTIFICATION_SHADE = 2040
+
+
+@dataclass(frozen=True)
+class Window:
+    title: str  # The window manager's name for it.
+    package: str
+    type: WindowType
+    frame: Rect
+    root: View
+    label: str = ""  # Accessibility's name for it.
+    name: str = ""  # If set, what the ledger calls every touch on it.
+    region: Rect | None = None  # Where it takes touches, if that is not its whole frame.
+    modal: bool = False  # Takes the focus, and the touches outside its frame too.
+    visible: bool = True
+    secure: bool = False
+    on_dismiss: Action = inert
+    markup: str = ""  # A captured window's own XML. Its root is already laid out.
+
+    @cached_property
+    def tree(self) -> View:
+        return self.root if self.markup else lay_out(self.root, self.frame, SCREEN)
+
+    @property
+    def touchable(self) -> Rect:
+        return self.frame if self.region is None else self.region
+
+
+def identity(name: str) -> str:
+    """A stable stand-in for the Java identity hashes in Android's dumps."""
+    return f"{zlib.crc32(name.encode()) >> 4:x}"
+
+
+def focused(windows: list[Window]) -> Window | None:
+    return next((window for window in windows if window.visible and window.modal), None)
+
+
+def interactive(windows: list[Window]) -> list[Window]:
+    """Those that a touch can reach, which are all that accessibility reports: none behind a modal window."""
+    visible = [window for window in windows if window.visible]
+    last = next((number for number, window in enumerate(visible) if window.modal), len(visible))
+    return visible[: last + 1]
+
+
+def window_at(windows: list[Window], point: Point) -> Window | None:
+    return next((window for window in interactive(windows) if point in window.touchable or window.modal), None)

@@ -1,0 +1,1 @@
+"""adb's two protocols, and the device services behind both."""

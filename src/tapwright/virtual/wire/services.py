@@ -1,0 +1,128 @@
+"""What the phone does with a stream that adb opens on it."""
+
+import struct
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+
+from tapwright.virtual.commands.toybox import writable
+from tapwright.virtual.phone import VirtualPhone
+from tapwright.virtual.shell import ShellResult
+
+FEATURES = "shell_v2,cmd"
+_CHUNK = 65536
+_STDIN, _STDOUT, _STDERR, _EXIT, _CLOSE_STDIN = range(5)
+
+
+@dataclass(frozen=True)
+class Stream:
+    read: Callable[[int], bytes]  # Up to that many bytes; none at the end.
+    write: Callable[[bytes], object]
+    cut: Callable[[], object]  # Breaks the link that carries the stream.
+
+
+# A service gets the options between its name and the colon, and the argument after it.
+Service = Callable[[VirtualPhone, list[str], str, Stream], None]
+
+
+def read_fully(read: Callable[[int], bytes], size: int) -> bytes:
+    """That many bytes, or fewer at the end; all of them for -1."""
+    data = bytearray()
+    while len(data) != size and (piece := read(_CHUNK if size < 0 else min(_CHUNK, size - len(data)))):
+        data += piece
+    return bytes(data)
+
+
+def read_exactly(read: Callable[[int], bytes], size: int) -> bytes:
+    data = read_fully(read, size)
+    if len(data) < size:
+        raise EOFError
+    return data
+
+
+def find_service(services: Mapping[str, Service], phone: VirtualPhone, request: str) -> Callable[[Stream], None] | None:
+    head, colon, argument = request.partition(":")
+    name, *options = head.split(",")
+    # With no command, a shell would be interactive, which is not modelled.
+    if not colon or name not in services or (name == "shell" and not argument):
+        return None
+    return partial(services[name], phone, options, argument)
+
+
+def _shell(phone: VirtualPhone, options: list[str], command: str, stream: Stream) -> None:
+    framed = "v2" in options
+    stdin = partial(read_fully, _FramedInput(stream).read if framed else stream.read)
+    with phone.current():
+        hang = phone.faults.hang and phone.faults.hang in command
+        drop = phone.faults.drop_link and phone.faults.drop_link in command
+        if drop:
+            phone.faults.drop_link = ""
+    result = phone.shell(command, stdin, terminal=not framed or "pty" in options)
+    if drop:
+        stream.cut()
+    elif hang:
+        read_fully(stream.read, -1)
+    else:
+        stream.write(_frames(result) if framed else result.stdout)
+
+
+def _frames(result: ShellResult) -> bytes:
+    parts = ((_STDOUT, result.stdout), (_STDERR, result.stderr), (_EXIT, bytes([result.code])))
+    pieces = ((kind, data[start : start + _CHUNK]) for kind, data in parts for start in range(0, len(data), _CHUNK))
+    return b"".join(struct.pack("<BI", kind, len(piece)) + piece for kind, piece in pieces)
+
+
+@dataclass
+class _FramedInput:
+    stream: Stream
+    pending: bytes = b""
+    closed: bool = False
+
+    def read(self, size: int) -> bytes:
+        with suppress(EOFError):
+            while not self.pending and not self.closed:
+                kind, length = struct.unpack("<BI", read_exactly(self.stream.read, 5))
+                data = read_exactly(self.stream.read, length)
+                self.pending, self.closed = data if kind == _STDIN else b"", kind == _CLOSE_STDIN
+        data, self.pending = self.pending[:size], self.pending[size:]
+        return data
+
+
+def _sync(phone: VirtualPhone, options: list[str], argument: str, stream: Stream) -> None:
+    def header() -> tuple[bytes, int]:
+        verb, length = struct.unpack("<4sI", read_exactly(stream.read, 8))
+        return verb, length
+
+    def packet(verb: bytes, data: bytes = b"") -> bytes:
+        return struct.pack("<4sI", verb, len(data)) + data
+
+    while (request := header())[0] != b"QUIT":
+        verb, path = request[0], read_exactly(stream.read, request[1]).decode(errors="surrogateescape")
+        data = phone.files.get(path)
+        if verb == b"STAT":
+            mode = 0o100644 if data is not None else 0o40771 if _is_folder(path) else 0
+            stream.write(struct.pack("<4s3I", verb, mode, len(data or b""), int(phone.wall_time()) if mode else 0))
+        elif verb == b"RECV" and data is not None:
+            pieces = (packet(b"DATA", data[start : start + _CHUNK]) for start in range(0, len(data), _CHUNK))
+            stream.write(b"".join(pieces) + packet(b"DONE"))
+        elif verb == b"SEND":
+            path, received = path.rpartition(",")[0], bytearray()
+            while (piece := header())[0] == b"DATA":
+                received += read_exactly(stream.read, piece[1])
+            if not writable(path):
+                stream.write(packet(b"FAIL", b"couldn't create file: Read-only file system"))
+                return
+            phone.files[path] = bytes(received)
+            stream.write(packet(b"OKAY"))
+        else:
+            reason = b"open failed: No such file or directory" if verb == b"RECV" else b"unknown command"
+            stream.write(packet(b"FAIL", reason))
+            return
+
+
+def _is_folder(path: str) -> bool:
+    return writable(path.rstrip("/") + "/") and not writable(path.rstrip("/"))
+
+
+SERVICES: Mapping[str, Service] = {"shell": _shell, "exec": _shell, "sync": _sync}

@@ -1,0 +1,148 @@
+"""Every expected failure, each with a stable cause.
+
+TapwrightError
+├── UsageError          bad usage or a bad file; the phone was not touched
+│   ├── RecipeError
+│   └── DumpError
+└── PhoneError          it failed on the phone
+    ├── StepError       the phone works, but the step did not
+    └── DeviceError     the phone, or the way to it, is at fault
+        └── LinkError
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+from enum import StrEnum
+
+
+class Cause(StrEnum):
+    """Why something failed. The values are stored in run logs and never change."""
+
+    BAD_USAGE = "bad_usage"
+    BAD_RECIPE = "bad_recipe"
+    BAD_DUMP = "bad_dump"
+
+    APP_NOT_INSTALLED = "app_not_installed"
+    LAUNCH_FAILED = "launch_failed"
+    GUARD = "guard"
+    NOT_FOUND = "not_found"
+    AMBIGUOUS = "ambiguous"
+    COVERED = "covered"
+    DISABLED = "disabled"
+    TEXT_MISMATCH = "text_mismatch"
+    UNSUPPORTED = "unsupported"
+    TIMEOUT = "timeout"
+    REFUSED = "refused"
+    SCREENSHOT_BLOCKED = "screenshot_blocked"
+    FILE_ERROR = "file_error"
+
+    PHONE_LOCKED = "phone_locked"
+    LOCK_UNREADABLE = "lock_unreadable"
+    NEEDS_OWNER = "needs_owner"
+    SCREEN_UNREADABLE = "screen_unreadable"
+    INPUT_BLOCKED = "input_blocked"
+    OUTCOME_UNKNOWN = "outcome_unknown"
+    NO_ADB = "no_adb"
+    DEVICE_OFFLINE = "device_offline"
+    DEVICE_UNAUTHORIZED = "device_unauthorized"
+    DEVICE_BUSY = "device_busy"
+
+    INTERRUPTED = "interrupted"
+    INTERNAL_ERROR = "internal_error"
+
+
+OUT_OF_REACH = frozenset(
+    {
+        Cause.PHONE_LOCKED,
+        Cause.LOCK_UNREADABLE,
+        Cause.NEEDS_OWNER,
+        Cause.INPUT_BLOCKED,
+        Cause.OUTCOME_UNKNOWN,
+        Cause.NO_ADB,
+        Cause.DEVICE_OFFLINE,
+        Cause.DEVICE_UNAUTHORIZED,
+        Cause.DEVICE_BUSY,
+    }
+)
+"""Causes after which the phone is locked or lost, so that nothing more should be sent to it."""
+
+
+class TapwrightError(Exception):
+    """An expected failure: `cause` is its stable code and `message` one sentence with the remedy."""
+
+    def __init__(self, cause: Cause, message: str) -> None:
+        super().__init__(cause, message)
+        self.cause = cause
+        self.message = message
+
+    def __str__(self) -> str:
+        return self.message
+
+
+class UsageError(TapwrightError):
+    """Bad usage or a bad file. The phone was not touched."""
+
+    def __init__(self, message: str, cause: Cause = Cause.BAD_USAGE) -> None:
+        super().__init__(cause, message)
+        self.args = (message,)
+
+
+@dataclass(frozen=True)
+class Mistake:
+    """One thing wrong in a file. Line 0 stands for the file as a whole."""
+
+    file: str
+    line: int
+    message: str
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}: {self.message}" if self.line else f"{self.file}: {self.message}"
+
+
+class RecipeError(UsageError):
+    """A recipe that cannot run, with all its `mistakes`."""
+
+    def __init__(self, mistakes: Sequence[Mistake]) -> None:
+        super().__init__("\n".join(map(str, mistakes)), Cause.BAD_RECIPE)
+        self.mistakes = tuple(mistakes)
+        self.args = (self.mistakes,)
+
+
+class DumpError(UsageError):
+    """A UI dump that cannot be read."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(message, Cause.BAD_DUMP)
+
+
+class PhoneError(TapwrightError):
+    """A failure on the phone, with the `foreground` app and what the screen `shows`, where they could be read."""
+
+    foreground: str | None = None
+    shows: str | None = None
+
+
+class StepError(PhoneError):
+    """The phone works, but the step did not."""
+
+
+class DeviceError(PhoneError):
+    """The phone, or the way to it, is at fault."""
+
+
+class LinkError(DeviceError):
+    """A call to the phone broke off. `maybe_sent` is false only when the phone certainly did not get it."""
+
+    def __init__(self, cause: Cause, message: str, maybe_sent: bool = False) -> None:
+        super().__init__(cause, message)
+        self.maybe_sent = maybe_sent
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """A "did you mean" clause to append to a message, or nothing when no known word is close."""
+    by_lower = {option.lower(): option for option in known}
+    word = word.lower()
+    # difflib scores swapped letters low, and in a short word they are the commonest slip.
+    close = [option for option in by_lower if sorted(option) == sorted(word)] or get_close_matches(word, by_lower, 1)
+    return f"; did you mean `{by_lower[close[0]]}`?" if close else ""

@@ -1,0 +1,78 @@
+"""Points and rectangles in display pixels."""
+
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+Direction = Literal["up", "down", "left", "right"]
+OPPOSITE: dict[Direction, Direction] = {"up": "down", "down": "up", "left": "right", "right": "left"}
+_MOST_PIECES = 64
+
+
+class Point(NamedTuple):
+    x: int
+    y: int
+
+
+class Rect(NamedTuple):
+    """Right and bottom are exclusive, as on Android. Inverted bounds, which real dumps hold, are empty."""
+
+    left: int
+    top: int
+    right: int
+    bottom: int
+
+    @property
+    def width(self) -> int:
+        return self.right - self.left
+
+    @property
+    def height(self) -> int:
+        return self.bottom - self.top
+
+    @property
+    def empty(self) -> bool:
+        return self.right <= self.left or self.bottom <= self.top
+
+    @property
+    def area(self) -> int:
+        return 0 if self.empty else self.width * self.height
+
+    @property
+    def centre(self) -> Point:
+        return Point((self.left + self.right) // 2, (self.top + self.bottom) // 2)
+
+    def holds(self, point: Point) -> bool:
+        return self.left <= point.x < self.right and self.top <= point.y < self.bottom
+
+    def overlaps(self, other: "Rect") -> bool:
+        return not self.clip(other).empty
+
+    def beside(self, other: "Rect") -> bool:
+        """Whether the two share some of their height."""
+        return self.top < other.bottom and other.top < self.bottom
+
+    def clip(self, other: "Rect") -> "Rect":
+        return Rect(max(self[0], other[0]), max(self[1], other[1]), min(self[2], other[2]), min(self[3], other[3]))
+
+    def without(self, holes: Iterable["Rect"]) -> list["Rect"]:
+        """The largest rectangles that remain of this one, biggest first. They may overlap each other."""
+        pieces = [] if self.empty else [self]
+        for hole in holes:
+            if any(piece.overlaps(hole) for piece in pieces):
+                cut = dict.fromkeys(part for piece in pieces for part in piece._around(hole))
+                pieces = sorted(cut, key=lambda piece: -piece.area)[:_MOST_PIECES]
+        return pieces
+
+    def _around(self, hole: "Rect") -> list["Rect"]:
+        if not self.overlaps(hole):
+            return [self]
+        sides = (
+            self._replace(bottom=hole.top),
+            self._replace(top=hole.bottom),
+            self._replace(right=hole.left),
+            self._replace(left=hole.right),
+        )
+        return [side for side in sides if not side.empty]
+
+
+NOWHERE = Rect(0, 0, 0, 0)

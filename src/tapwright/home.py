@@ -1,0 +1,19 @@
+"""Where Tapwright keeps things on this computer."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+
+
+def home() -> Path:
+    return Path(os.environ.get("TAPWRIGHT_HOME") or platformdirs.user_data_dir("tapwright", False)).expanduser()
+
+
+def run_log_path() -> Path:
+    return Path(os.environ.get("TAPWRIGHT_LOG") or home() / "runs.jsonl").expanduser()
+
+
+def locks_folder() -> Path:
+    """Not under the home: two projects with a home each must still take turns on one phone."""
+    return platformdirs.user_cache_path("tapwright", False) / "locks"

@@ -1,0 +1,103 @@
+"""Reads the XML of `uiautomator dump`, with or without `--windows`, and of uiautomator2 and Appium."""
+
+import re
+from pathlib import Path
+
+from lxml import etree
+
+from tapwright.errors import DumpError
+from tapwright.screen.tree import Element, Screen, Window, WindowKind, parse_bounds
+
+MAX_BYTES = 16 * 1024 * 1024
+MAX_DEPTH = 256  # libxml2 enforces it
+
+_SYSTEM_UI = "com.android.systemui"
+_START = re.compile(rb"<(hierarchy|displays)[\s/>]")
+_CONTROLS = bytes(code if code >= 32 or code in b"\t\n\r" else ord(".") for code in range(256))
+_REFERENCES = re.compile(r"(?:&#(?:[0-9]{1,7}|x[0-9a-fA-F]{1,6});)+")
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+def read_dump(path: Path) -> Screen:
+    try:
+        with path.open("rb") as file:
+            return parse_dump(file.read(MAX_BYTES + 1))
+    except OSError as error:
+        raise DumpError(f"{path}: cannot be read: {error.strerror}") from None
+    except DumpError as error:
+        raise DumpError(f"{path}: {error}") from None
+
+
+def parse_dump(data: bytes) -> Screen:
+    top = _parse_xml(data)
+    return Screen(_listed_windows(top) if top.tag == "displays" else _bare_windows(top))
+
+
+def _parse_xml(data: bytes) -> Element:
+    if len(data) > MAX_BYTES:
+        raise DumpError(f"the dump is larger than the limit of {MAX_BYTES >> 20} MiB")
+    # Vendors print stack traces before the XML, and the "dumped to" line may come before or after it.
+    start = _START.search(data)
+    if start is None:
+        raise DumpError("it has no <hierarchy>; give the XML of `uiautomator dump` or Appium, saved as UTF-8")
+    if re.search(rb"<!(DOCTYPE|ENTITY)", data[: start.start()], re.IGNORECASE):
+        raise DumpError("it has a DOCTYPE or declares entities, which no UI dump does")
+    closing = b"</" + start[1] + b">"
+    end = data.rfind(closing)
+    text = data[start.start() : end + len(closing) if end > 0 else None].translate(_CONTROLS).decode("utf-8", "replace")
+    text = text.replace("\ufffe", "\ufffd").replace("\uffff", "\ufffd")
+    if "&#" in text:
+        text = _REFERENCES.sub(_mend_references, text)
+    parser = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True, collect_ids=False)
+    try:
+        top = etree.fromstring(text.encode(), parser)
+    except etree.XMLSyntaxError as error:
+        if "depth" in error.msg.lower():
+            raise DumpError(f"the dump is nested deeper than the limit of {MAX_DEPTH} levels") from None
+        if end < 0:
+            raise DumpError(f"the dump is cut short before {closing.decode()}; take it again") from None
+        raise DumpError(f"the dump is not well-formed XML: {error.msg}") from None
+    return top
+
+
+def _mend_references(found: re.Match[str]) -> str:
+    """Some dumpers write an emoji as two UTF-16 halves, or refer to a character that XML forbids."""
+    codes = (int(code[1:], 16) if code[0] == "x" else int(code) for code in found[0][2:-1].split(";&#"))
+    halves = "".join(chr(code) if code <= 0x10FFFF else "\ufffd" for code in codes)
+    text = halves.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
+    return "".join(f"&#{ord(character)};" for character in _NOT_XML.sub("\ufffd", text))
+
+
+def _bare_windows(hierarchy: Element) -> list[Window]:
+    """Roots that come in no stated order: bars and pop-ups are smaller than what they lie on."""
+    roots = sorted(((parse_bounds(root.get("bounds")), root) for root in hierarchy), key=lambda pair: pair[0].area)
+    return [
+        Window(WindowKind.APP, (bounds,), root, root.get("package", ""), active=root is roots[-1][1])
+        for bounds, root in roots
+    ]
+
+
+def _listed_windows(displays: Element) -> list[Window]:
+    # `input` and `screencap` address the default display. A child window is listed both in its parent and on its own.
+    display = next((d for d in displays if d.get("id") == "0"), displays)
+    unique = {element.get("id") or element: element for element in display.iter("window")}
+    return [_listed_window(element) for element in sorted(unique.values(), key=_layer, reverse=True)]
+
+
+def _layer(window: Element) -> int:
+    layer = window.get("layer", "")
+    return int(layer) if re.fullmatch(r"-?[0-9]{1,9}", layer) else 0
+
+
+def _listed_window(element: Element) -> Window:
+    root = element.find("hierarchy/*")
+    package = "" if root is None else root.get("package", "")
+    active = "true" in (element.get("active"), element.get("focused"))
+    kinds = {"TYPE_APPLICATION": WindowKind.APP, "TYPE_INPUT_METHOD": WindowKind.KEYBOARD}
+    kind = kinds.get(element.get("type", ""), WindowKind.SYSTEM)
+    if kind is WindowKind.SYSTEM and package == _SYSTEM_UI and not active:
+        kind = WindowKind.BAR
+    if kind in (WindowKind.BAR, WindowKind.KEYBOARD):
+        # Their "Back", "Home" and "Search" keys and their echo of typed text would compete with the app's own words.
+        root, active = None, False
+    return Window(kind, (parse_bounds(element.get("bounds")),), root, package, element.get("title", ""), active)

@@ -1,0 +1,107 @@
+"""Where a finger can really reach a node."""
+
+from dataclasses import dataclass
+
+from tapwright.geometry import Point, Rect
+from tapwright.screen.text import fold, quote
+from tapwright.screen.tree import Node, Window, WindowKind
+
+_SLIVER = 0.025  # of the display's shorter side: about 10 dp on a phone
+
+
+@dataclass(frozen=True)
+class Cover:
+    """Something that would take a touch meant for what lies below it."""
+
+    rect: Rect
+    window: Window
+    node: Node | None = None
+
+    @property
+    def name(self) -> str:
+        if self.node is None:
+            return self.window.name
+        return quote(self.node.caption, 60) if self.node.caption else "one of its own buttons"
+
+    @property
+    def passing(self) -> bool:
+        """The keyboard and bars hide things that are still part of the page."""
+        return self.window.kind in (WindowKind.KEYBOARD, WindowKind.BAR)
+
+
+@dataclass(frozen=True)
+class Reach:
+    """The largest `free` part of a node, if any, and the `covers` that lie over it."""
+
+    free: Rect | None
+    covers: tuple[Cover, ...]
+    sliver: bool = False
+
+    @property
+    def point(self) -> Point | None:
+        return self.free.centre if self.free else None
+
+    @property
+    def worst(self) -> Cover | None:
+        return max(self.covers, key=lambda cover: cover.rect.area, default=None)
+
+    @property
+    def under_keyboard(self) -> bool:
+        return any(cover.window.kind is WindowKind.KEYBOARD for cover in self.covers)
+
+
+def reach(node: Node, clear_of_buttons: bool = True) -> Reach:
+    area = node.area
+    covers = window_covers(node)
+    later = {sibling for above in (node.element, *node.element.iterancestors()) for sibling in above.itersiblings()}
+    buttons = []
+    for other in node.root.clickables():
+        if other is node or not other.bounds.overlaps(area) or not other.visible:
+            continue
+        if other.within(node):
+            buttons.append(other)
+        elif not later.isdisjoint((other.element, *other.element.iterancestors())) and other.caption:
+            # Only with something to read: apps lay many empty views over their content that let touches through.
+            covers.append(Cover(other.area.clip(area), node.window, other))
+    free = area.without(cover.rect for cover in covers)
+    if clear_of_buttons and buttons:
+        own = [Cover(button.area.clip(area), node.window, button) for button in buttons]
+        clear = area.without(cover.rect for cover in covers + own)
+        if clear or not _stands_in(buttons, node):
+            free, covers = clear, covers + own
+    if not free:
+        return Reach(None, tuple(covers))
+    best = max(free, key=lambda rect: (min(rect.width, rect.height), rect.area)) if covers else area
+    return Reach(best, tuple(covers), _is_sliver(node, best))
+
+
+def window_covers(node: Node) -> list[Cover]:
+    covers = []
+    for window in node.screen.windows:
+        if window is node.window:
+            break
+        # A dialog takes the touches around it too. The halves of a split screen do not overlap.
+        modal = window.active and any(a.overlaps(b) for a in window.region for b in node.window.region)
+        rects = [node.area] if modal else [rect.clip(node.area) for rect in window.region]
+        covers += [Cover(rect, window) for rect in rects if not rect.empty]
+    return covers
+
+
+def _stands_in(buttons: list[Node], node: Node) -> bool:
+    """Whether a node filled by one button is only that button's wrapper."""
+    return all(button.within(buttons[0]) for button in buttons) and fold(buttons[0].caption) in ("", fold(node.caption))
+
+
+def _is_sliver(node: Node, free: Rect) -> bool:
+    """Whether only a thin strip shows, because a cover or the edge of its list hides the rest."""
+    least = _SLIVER * min(node.screen.bounds.right, node.screen.bounds.bottom)
+    if min(free.width, free.height) >= least:
+        return False
+    if free != node.bounds:
+        return True
+    edges = [above.area for above in node.lineage() if above.scrollable and above is not node]
+    return any(
+        (free.height < least and (free.top <= edge.top or free.bottom >= edge.bottom))
+        or (free.width < least and (free.left <= edge.left or free.right >= edge.right))
+        for edge in edges
+    )

@@ -1,0 +1,98 @@
+"""Which container to scroll, and the path of the finger within it."""
+
+from dataclasses import dataclass
+
+from tapwright.geometry import OPPOSITE, Direction, Point, Rect
+from tapwright.screen.hit import reach
+from tapwright.screen.tree import Node, Screen
+
+PAGE = 0.6
+"""The share of a container that one scroll moves: with the fling after it, still less than all of it."""
+
+_SHORTEST = 60  # pixels; Android takes a shorter stroke for a tap
+
+
+@dataclass(frozen=True)
+class Stroke:
+    start: Point
+    end: Point
+
+    @property
+    def length(self) -> int:
+        return abs(self.end.x - self.start.x) + abs(self.end.y - self.start.y)
+
+
+def scrolls_sideways(container: Node) -> bool:
+    """A dump does not say which way a container scrolls, but its class and the layout of its items do."""
+    if any(name in container.role for name in ("Horizontal", "Pager", "Gallery")):
+        return True
+    items = [child.area for child in container.children if child.visible]
+    return len(items) > 1 and all(item.beside(items[0]) and not item.overlaps(items[0]) for item in items[1:])
+
+
+def scroller(screen: Screen, direction: Direction | None) -> Node | None:
+    """The largest reachable container that scrolls that way; with no direction, upright ones come first."""
+    sideways = direction in ("left", "right")
+    scrollable = [node for node in screen.nodes() if node.scrollable and node.role != "Spinner"]
+    fitting = [node for node in scrollable if scrolls_sideways(node) == sideways]
+    lanes = {node: lane(node) for node in (fitting if fitting or direction else scrollable)}
+    areas = {node: free.area for node, free in lanes.items() if free}
+    return max(areas, key=areas.__getitem__, default=None)
+
+
+def scroller_of(node: Node) -> Node | None:
+    """The container that the node is, holds, or lies in."""
+    inside = [other for other in node.subtree() if other.scrollable and other.visible]
+    return inside[0] if inside else next((above for above in node.lineage() if above.scrollable), None)
+
+
+def lane(container: Node) -> Rect | None:
+    """The part of a container that nothing covers."""
+    return reach(container, clear_of_buttons=False).free
+
+
+def swipe_across(area: Rect, finger: Direction, share: float = PAGE) -> Stroke | None:
+    """A stroke through the middle, which keeps off the edges where the system's own gestures begin."""
+    x, y = area.centre
+    dx = int(area.width * share / 2) * {"left": -1, "right": 1}.get(finger, 0)
+    dy = int(area.height * share / 2) * {"up": -1, "down": 1}.get(finger, 0)
+    stroke = Stroke(Point(x - dx, y - dy), Point(x + dx, y + dy))
+    return stroke if stroke.length >= _SHORTEST else None
+
+
+def swipe_from(start: Point, display: Rect, finger: Direction) -> Stroke | None:
+    ends = {
+        "left": start._replace(x=max(start.x - int(display.width * PAGE), 0)),
+        "right": start._replace(x=min(start.x + int(display.width * PAGE), display.right - 1)),
+        "up": start._replace(y=max(start.y - int(display.height * PAGE), 0)),
+        "down": start._replace(y=min(start.y + int(display.height * PAGE), display.bottom - 1)),
+    }
+    stroke = Stroke(start, ends[finger])
+    return stroke if stroke.length >= _SHORTEST else None
+
+
+def scroll_stroke(container: Node, towards: Direction, share: float = PAGE) -> Stroke | None:
+    free = lane(container)
+    return swipe_across(free, OPPOSITE[towards], share) if free else None
+
+
+def nudge(node: Node) -> Stroke | None:
+    """A short scroll that brings a node out from its container's edge, or from under a bar along that edge."""
+    for container in (above for above in node.lineage() if above.scrollable and above is not node):
+        free = lane(container)
+        if free is None or free.area * 2 < container.area.area:
+            return None  # a sheet or dialog is in the way, and no scrolling gets round that
+        towards: Direction
+        if scrolls_sideways(container):
+            if free.left < node.area.left and node.area.right < free.right:
+                continue
+            towards = "right" if node.area.centre.x > free.centre.x else "left"
+        else:
+            towards = "down" if node.area.centre.y > free.centre.y else "up"
+        return scroll_stroke(container, towards, PAGE / 2)
+    return None
+
+
+def contents(container: Node) -> list[tuple[str, Rect]]:
+    """What a container shows and where, to tell whether it moved."""
+    return [(node.label, node.bounds) for node in container.subtree()]

@@ -1,0 +1,170 @@
+"""Everything on a screen that a selector matches."""
+
+from dataclasses import dataclass, replace
+
+from tapwright.geometry import Rect
+from tapwright.screen.controls import is_selected_tab, switch_of
+from tapwright.screen.rows import find_rows, rank_rows, whole_rows
+from tapwright.screen.selector import Query, Relation, Selector, State
+from tapwright.screen.text import Fit, fit, fold, search, tidy
+from tapwright.screen.tree import Node, Screen
+
+
+@dataclass(frozen=True)
+class Match:
+    node: Node
+    label: str
+    fit: Fit
+    query: Query
+    fallback: bool = False
+
+    @property
+    def by_hint(self) -> bool:
+        """Found by the hint of a field that holds text, so by words that nobody can see."""
+        return self.label == self.node.hint and self.label not in (self.node.text, self.node.description)
+
+    @property
+    def by_line(self) -> bool:
+        """Found by one line of a merged label, which does not say where that line is."""
+        return self.query.kind == "text" and "\n" in self.label.strip() and fold(self.label) != fold(self.query.value)
+
+    @property
+    def rank(self) -> tuple[bool, ...]:
+        """Decides among matches that fit equally well."""
+        node = self.node
+        return (
+            (node.control is not None and node.usable) or is_selected_tab(node),
+            not (node.editable and node.focused),  # it only echoes what was typed
+            tidy(self.label) == tidy(self.query.value),
+        )
+
+
+def match(screen: Screen, selector: Selector, row_id: str | None = None, *, shown: bool = False) -> list[Match]:
+    """The best-fitting distinct matches of the first query that has any, in reading order.
+
+    With `shown`, the hint of a field that holds text does not count.
+    """
+    for index, query in enumerate(selector.queries):
+        if found := _match_query(screen, query, row_id, shown):
+            return [replace(one, fallback=True) for one in found] if index else found
+    return []
+
+
+def best(matches: list[Match]) -> list[Match]:
+    if len(matches) < 2:
+        return matches
+    ranks = [one.rank for one in matches]
+    top = max(ranks)
+    return [one for one, rank in zip(matches, ranks, strict=True) if rank == top]
+
+
+def _match_query(screen: Screen, query: Query, row_id: str | None, shown: bool) -> list[Match]:
+    if query.kind == "row":
+        rows = {row.node: row for row in whole_rows(find_rows(screen, row_id))}
+        found = [Match(node, row.label, Fit.WHOLE, query) for node, row in rows.items()]
+    else:
+        found = _by_id(screen, query) if query.kind == "id" else by_label(screen, query)
+    found = [one for one in found if not (shown and one.by_hint and one.node.value)]
+    for state in query.states:
+        found = [one for one in found if _is_in(state, one.node)]
+    anchors = [
+        (relation, [anchor.node for anchor in best(_match_query(screen, wanted, row_id, shown=False))])
+        for relation, wanted in query.relations
+    ]
+    for relation, nodes in anchors:
+        found = [one for one in found if any(_gap(relation, one.node, node) is not None for node in nodes)]
+    if not found:
+        return []
+    if query.kind == "row":
+        ranked = rank_rows([rows[one.node] for one in found], query.value)
+        return [Match(row.node, row.label, Fit.WHOLE, query) for row in ranked][(query.nth or 1) - 1 :][:1]
+    if len(found) > 1:
+        top = max(one.fit for one in found)
+        found = _distinct([one for one in found if one.fit == top])
+    if query.nth:
+        return found[query.nth - 1 : query.nth]
+    for relation, nodes in anchors:
+        found = _nearest(best(found), relation, nodes)
+    return found
+
+
+def by_label(screen: Screen, query: Query) -> list[Match]:
+    """Every visible node with a label that the text, exact or regex query fits at all."""
+    wanted = fold(query.value)
+    found = []
+    for root in screen.roots:
+        for node in root.labelled(None if query.kind == "regex" else lambda label: wanted in fold(label)):
+            quality, label = Fit.NONE, ""
+            for candidate in node.labels:
+                if (this := _fit(query, wanted, candidate)) > quality:
+                    quality, label = this, candidate
+            if quality and node.visible:
+                found.append(Match(node, label, quality, query))
+    return found
+
+
+def _fit(query: Query, wanted: str, label: str) -> Fit:
+    if query.kind == "regex":
+        hit = search(query.value, label)
+        return Fit.NONE if hit is None else Fit.WHOLE if hit[0].strip() == hit.string.strip() else Fit.PART
+    if query.kind == "exact":
+        return Fit.WHOLE if wanted and fold(label) == wanted else Fit.NONE
+    return fit(wanted, label)
+
+
+def _by_id(screen: Screen, query: Query) -> list[Match]:
+    nodes = (node for root in screen.roots for node in root.subtree() if node.has_id(query.value) and node.visible)
+    return [Match(node, node.caption, Fit.WHOLE, query) for node in nodes]
+
+
+def _is_in(state: State, node: Node) -> bool:
+    if state in ("enabled", "disabled"):
+        return node.usable == (state == "enabled")
+    if state == "selected":
+        return node.selected or (node.control is not None and node.control.selected) or is_selected_tab(node)
+    switch = switch_of(node)
+    return switch is not None and switch.checked == (state == "checked")
+
+
+def _distinct(found: list[Match]) -> list[Match]:
+    """One match for each control, and none for a wrapper that only repeats the label of something inside it."""
+    wrappers = {above for one in found for above in one.node.element.iterancestors()}
+    targets: dict[Node, Match] = {}
+    for one in found:
+        if one.node.element not in wrappers:
+            key = one.node.control or one.node
+            if key not in targets or one.rank > targets[key].rank:
+                targets[key] = one
+    return sorted(targets.values(), key=lambda one: (one.node.area.top, one.node.area.left))
+
+
+def _gap(relation: Relation, node: Node, anchor: Node) -> tuple[int, int] | None:
+    """How far the node lies from the anchor, down and across; None unless the relation holds."""
+    a, b = node.area, anchor.area
+    if node is anchor:
+        return None
+    if relation == "inside":
+        holder = anchor if len(anchor.element) else anchor.control or anchor.parent or anchor
+        return (0, 0) if node.within(holder) else None
+    if relation in ("below", "above"):
+        if a.centre.y < b.bottom if relation == "below" else a.centre.y >= b.top:
+            return None
+    elif not a.beside((anchor.control or anchor).area) or (
+        a.centre.x < b.right if relation == "right_of" else a.centre.x >= b.left
+    ):
+        return None
+    return _apart(a, b, 1), _apart(a, b, 0)
+
+
+def _apart(a: Rect, b: Rect, axis: int) -> int:
+    return max(a[axis] - b[axis + 2], b[axis] - a[axis + 2], 0)
+
+
+def _nearest(found: list[Match], relation: Relation, anchors: list[Node]) -> list[Match]:
+    """Each anchor keeps its nearest matches, so two equal anchors still end as an ambiguity."""
+    keep: set[Node] = set()
+    for anchor in anchors:
+        gaps = {one.node: gap for one in found if (gap := _gap(relation, one.node, anchor)) is not None}
+        least = min(gaps.values(), default=None)
+        keep.update(node for node, gap in gaps.items() if gap == least)
+    return [one for one in found if one.node in keep]

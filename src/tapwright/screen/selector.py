@@ -1,0 +1,77 @@
+"""A selector describes a target. It is matched afresh on each screen."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from tapwright.geometry import Point, Rect
+
+Kind = Literal["text", "exact", "regex", "id", "row"]
+Relation = Literal["below", "above", "left_of", "right_of", "inside"]
+State = Literal["enabled", "disabled", "checked", "unchecked", "selected"]
+
+
+@dataclass(frozen=True)
+class Query:
+    """One way to find a target, with what narrows it."""
+
+    kind: Kind
+    value: str
+    relations: tuple[tuple[Relation, "Query"], ...] = ()
+    states: tuple[State, ...] = ()
+    nth: int | None = None
+
+    def __str__(self) -> str:
+        value = self.value.replace('"', '\\"')
+        parts = [f'"{value}"' if self.kind == "text" else f'{self.kind} "{value}"']
+        parts += [f"{relation} {anchor}" for relation, anchor in self.relations]
+        return " ".join([*parts, *self.states, *([f"nth {self.nth}"] if self.nth else [])])
+
+    def with_values(self, change: Callable[["Query"], str]) -> "Query":
+        relations = tuple((relation, anchor.with_values(change)) for relation, anchor in self.relations)
+        return replace(self, value=change(self), relations=relations)
+
+
+@dataclass(frozen=True)
+class Position:
+    """A place on the display, in percent of its size or in pixels."""
+
+    x: float
+    y: float
+    percent: bool
+
+    def __str__(self) -> str:
+        unit = "%" if self.percent else ""
+        return f"at {self.x:g}{unit},{self.y:g}{unit}"
+
+    def on(self, display: Rect) -> Point:
+        if not self.percent:
+            return Point(int(self.x), int(self.y))
+        return Point(
+            min(int(display.right * self.x / 100), display.right - 1),
+            min(int(display.bottom * self.y / 100), display.bottom - 1),
+        )
+
+
+@dataclass(frozen=True)
+class Selector:
+    """Ways to find one target, tried in order, and perhaps a position as the last resort."""
+
+    queries: tuple[Query, ...]
+    position: Position | None = None
+
+    def __str__(self) -> str:
+        return " or ".join(map(str, [*self.queries, *([self.position] if self.position else [])]))
+
+    @classmethod
+    def of(cls, target: "str | Selector", kind: Kind = "text") -> "Selector":
+        """A plain string is literal text, never syntax."""
+        return target if isinstance(target, Selector) else cls((Query(kind, target),))
+
+    def every_query(self) -> Iterator[Query]:
+        for query in self.queries:
+            yield query
+            yield from (anchor for _, anchor in query.relations)
+
+    def with_values(self, change: Callable[[Query], str]) -> "Selector":
+        return replace(self, queries=tuple(query.with_values(change) for query in self.queries))

@@ -1,0 +1,112 @@
+"""From matches to the one thing to act on, or the reason why there is none."""
+
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from heapq import nlargest
+
+from tapwright.errors import Cause
+from tapwright.geometry import Point, Rect
+from tapwright.screen.hit import Reach, reach
+from tapwright.screen.match import Match, best, match
+from tapwright.screen.selector import Selector
+from tapwright.screen.text import fold, quote
+from tapwright.screen.tree import Node, Screen
+
+_LISTED = 5
+_MOST_RIVALS = 20
+_SIMILAR = 0.5
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """Something that a failed selector may have meant."""
+
+    label: str
+    bounds: Rect
+
+
+@dataclass(frozen=True)
+class Target:
+    """An element that can be pressed: its `label`, its visible `bounds`, and the `point` that a tap would press."""
+
+    label: str
+    bounds: Rect
+    point: Point
+    match: Match
+    reach: Reach
+
+
+@dataclass(frozen=True)
+class Miss:
+    """Why a selector gives nothing to press. For a covered element, `match` and `reach` say where it is."""
+
+    cause: Cause
+    reason: str
+    candidates: tuple[Candidate, ...] = ()
+    match: Match | None = None
+    reach: Reach | None = None
+
+
+def locate(screen: Screen, selector: Selector, row_id: str | None = None) -> Target | Miss:
+    found = choose(screen, selector, match(screen, selector, row_id))
+    return found if isinstance(found, Miss) else aim(found)
+
+
+def choose(screen: Screen, selector: Selector, matches: list[Match]) -> Match | Miss:
+    if not matches:
+        return Miss(Cause.NOT_FOUND, f"{selector} was not found", nearest(screen, selector))
+    rivals = matches
+    if 1 < len(matches) <= _MOST_RIVALS:
+        # What a dialog or sheet hides is out of play. What the keyboard hides may well be the one that was meant.
+        rivals = [one for one in matches if _in_play(reach(one.node))] or matches
+    rivals = best(rivals)
+    if len(rivals) == 1:
+        return rivals[0]
+    listed = ", ".join(
+        f"{quote(one.label, 60)} at {one.node.area.centre.x},{one.node.area.centre.y}"
+        + ("" if one.query.relations else f" (nth {matches.index(one) + 1})")
+        for one in rivals[:_LISTED]
+    )
+    more = ", …" if len(rivals) > _LISTED else ""
+    return Miss(
+        Cause.AMBIGUOUS,
+        f"{selector} fits {len(rivals)} things equally well: {listed}{more}; narrow it with below, inside or nth",
+        tuple(Candidate(one.label, one.node.area) for one in rivals[:_MOST_RIVALS]),
+    )
+
+
+def _in_play(way: Reach) -> bool:
+    return way.free is not None or all(cover.passing for cover in way.covers)
+
+
+def aim(found: Match, node: Node | None = None) -> Target | Miss:
+    """Where to press the match, or `node` in its place, such as its switch."""
+    node = node or found.node
+    label = found.label or node.short_id or node.role
+    here = (Candidate(label, node.area),)
+    if not node.usable:
+        return Miss(Cause.DISABLED, f"{quote(label)} is disabled", here, found)
+    way = reach(node)
+    if way.point is None:
+        cover = way.worst.name if way.worst else "the edge of the screen"
+        return Miss(Cause.COVERED, f"{quote(label)} is covered by {cover}", here, found, way)
+    return Target(label, node.area, way.point, found, way)
+
+
+def nearest(screen: Screen, selector: Selector) -> tuple[Candidate, ...]:
+    """The labels or ids on the screen that are most like what was asked for."""
+    scored: dict[Candidate, float] = {}
+    for query in selector.queries:
+        if query.kind == "id":
+            names = [(node.short_id, node) for node in screen.nodes() if node.id]
+        else:
+            names = [(label, node) for node in screen.labelled() for label in node.labels]
+        wanted = fold(query.value.rpartition(":id/")[2])[:100]
+        matcher = SequenceMatcher(b=wanted)
+        for name, node in names:
+            matcher.set_seq1(fold(name)[:100])
+            if wanted and wanted in fold(name):
+                scored[Candidate(name, node.area)] = 1.0
+            elif matcher.quick_ratio() >= _SIMILAR and matcher.ratio() >= _SIMILAR:
+                scored[Candidate(name, node.area)] = matcher.ratio()
+    return tuple(nlargest(_LISTED, scored, key=scored.__getitem__))

@@ -1,0 +1,100 @@
+"""Comparing what a person typed with what a screen shows, and showing a screen's text safely."""
+
+import unicodedata
+from enum import IntEnum
+from functools import lru_cache
+
+import regex
+
+from tapwright.errors import Cause, StepError, UsageError
+
+PATTERN_SECONDS = 1.0
+
+_INVISIBLE = regex.compile(r"\p{Default_Ignorable_Code_Point}")
+_LOOKALIKES = str.maketrans(
+    dict.fromkeys("‐‑‒–—―−", "-") | dict.fromkeys("‘’‚‛ʼ′", "'") | dict.fromkeys("“”„‟«»″", '"')
+)
+_CJK = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}"
+_LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}]--[{_CJK}]]"
+_WORD = regex.compile(rf"[{_CJK}]|{_LETTER}+", regex.V1)
+_JOINED = regex.compile(_LETTER * 2, regex.V1)
+# Joiners stay: emoji sequences and Persian need them, and they cannot move or hide other text.
+_UNPRINTABLE = regex.compile(r"[[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}\ufffe\uffff]--[\u200c\u200d]]", regex.V1)
+
+
+class Fit(IntEnum):
+    """How well a label matches; more is better."""
+
+    NONE = 0
+    PART = 1
+    WORDS = 2
+    WHOLE = 3
+
+
+def tidy(text: str) -> str:
+    """Text with one kind of space, dash and quote, and no invisible marks."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", _INVISIBLE.sub("", text).translate(_LOOKALIKES))
+    return " ".join(text.split())
+
+
+def fold(text: str) -> str:
+    """`tidy`, ignoring case too."""
+    # Turkish İ folds to an i with a combining dot, which nobody types.
+    return tidy(text).casefold().replace("i\u0307", "i")
+
+
+def words(text: str) -> list[str]:
+    return _WORD.findall(fold(text))
+
+
+def fit(wanted: str, label: str) -> Fit:
+    """How well `label` matches `wanted`, which is already folded."""
+    folded = fold(label)
+    if not wanted or wanted not in folded:
+        return Fit.NONE
+    if wanted == folded or ("\n" in label and wanted in map(fold, label.splitlines())):
+        return Fit.WHOLE
+    start = folded.find(wanted)
+    while start >= 0:
+        end = start + len(wanted)
+        if not (start and _JOINED.match(folded, start - 1)) and not _JOINED.match(folded, end - 1):
+            return Fit.WORDS
+        start = folded.find(wanted, start + 1)
+    return Fit.PART
+
+
+@lru_cache(maxsize=256)
+def compile_pattern(pattern: str) -> "regex.Pattern[str]":
+    try:
+        return regex.compile(pattern)
+    except (regex.error, RecursionError, OverflowError) as error:
+        raise UsageError(f"{quote(pattern)} is not a valid regex: {error}") from None
+
+
+def search(pattern: str, text: str) -> "regex.Match[str] | None":
+    """The pattern's first match in the text as it is, else in the tidied text."""
+    compiled = compile_pattern(pattern)
+    try:
+        return compiled.search(text, timeout=PATTERN_SECONDS) or compiled.search(tidy(text), timeout=PATTERN_SECONDS)
+    except TimeoutError:
+        raise StepError(Cause.TIMEOUT, f"regex {quote(pattern)} took over a second on one text; simplify it") from None
+
+
+def extract(pattern: str, text: str) -> str | None:
+    """The first group that took part in the match, or the whole match when there is none."""
+    found = search(pattern, text)
+    if found is None:
+        return None
+    return next((group for group in found.groups() if group is not None), found[0])
+
+
+def printable(text: str) -> str:
+    """One line that a terminal, XML or a person can take at face value: hidden characters are spelt out."""
+    return _UNPRINTABLE.sub(lambda found: " " if found[0] in "\t\n\r" else f"<U+{ord(found[0]):04X}>", text)
+
+
+def quote(text: str, limit: int = 200) -> str:
+    """Text in double quotes, for a message."""
+    shown = text if len(text) <= limit else text[: limit - 1] + "…"
+    return '"' + printable(shown).replace('"', '\\"') + '"'

@@ -1,0 +1,322 @@
+"""A screen as windows of nodes.
+
+Nodes are views onto the parsed XML and work out each fact when first asked, because a search looks closely at only
+a few of them.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from copy import deepcopy
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from functools import cached_property
+from typing import TypeAlias
+
+from lxml import etree
+
+from tapwright.geometry import NOWHERE, Rect
+
+Element: TypeAlias = "etree._Element"
+BULLET = "•"
+LABEL_ATTRIBUTES = ("text", "content-desc", "hint")
+
+_LISTS = ("ListView", "GridView", "RecyclerView", "AdapterView", "Gallery")
+_FIELDS = ("EditText", "AutoCompleteTextView", "SearchAutoComplete")
+_CLICKABLE = etree.XPath("descendant-or-self::*[@clickable='true']")
+
+
+def parse_bounds(text: str | None) -> Rect:
+    try:
+        left, top, right, bottom = map(int, (text or "")[1:-1].replace("][", ",").split(","))
+    except ValueError:
+        return NOWHERE
+    return Rect(left, top, right, bottom)
+
+
+class WindowKind(StrEnum):
+    APP = "app"
+    SYSTEM = "system"
+    BAR = "bar"
+    KEYBOARD = "keyboard"
+
+
+@dataclass(frozen=True, eq=False)
+class Window:
+    """A window. One without a `root` has no contents that a step may use, but still covers what lies below."""
+
+    kind: WindowKind
+    region: tuple[Rect, ...]
+    root: "Element | None" = None
+    package: str = ""
+    title: str = ""
+    active: bool = False
+
+    @property
+    def name(self) -> str:
+        if self.kind is WindowKind.KEYBOARD:
+            return "the keyboard"
+        if self.kind is WindowKind.BAR:
+            return "a system bar"
+        return f"a window of {self.package or self.title or 'another app'}"
+
+
+class Node:
+    """One view on a screen."""
+
+    def __init__(self, element: Element, window: Window, screen: "Screen") -> None:
+        self.element = element
+        self.window = window
+        self.screen = screen
+
+    def __repr__(self) -> str:
+        return f"<{self.role} {self.label!r} {tuple(self.bounds)}>"
+
+    def _is(self, attribute: str) -> bool:
+        return self.element.get(attribute) == "true"
+
+    @property
+    def text(self) -> str:
+        text = self.element.get("text", "")
+        # Android leaves the last character of a password readable for a moment.
+        return BULLET * len(text) if BULLET in text and self.password else text
+
+    @property
+    def description(self) -> str:
+        return self.element.get("content-desc", "")
+
+    @property
+    def hint(self) -> str:
+        return self.element.get("hint") or (self.text if self._is("showing-hint") else "")
+
+    @property
+    def knows_hint(self) -> bool:
+        """Older dumps give an empty field's hint as its text, with nothing to tell the two apart."""
+        return self.element.get("hint") is not None or self.element.get("showing-hint") is not None
+
+    @property
+    def value(self) -> str:
+        """The text, unless it is known to be only a hint."""
+        showing = self.element.get("showing-hint")
+        return "" if showing == "true" or (showing is None and self.text == self.hint) else self.text
+
+    @property
+    def labels(self) -> list[str]:
+        return [label for label in dict.fromkeys((self.text, self.description, self.hint)) if label.strip()]
+
+    @property
+    def label(self) -> str:
+        return next(iter(self.labels), "")
+
+    @property
+    def id(self) -> str:
+        return self.element.get("resource-id", "")
+
+    @property
+    def short_id(self) -> str:
+        return self.id.rpartition(":id/")[2]
+
+    def has_id(self, wanted: str) -> bool:
+        return bool(wanted) and wanted in (self.id, self.short_id)
+
+    @property
+    def role(self) -> str:
+        """The class name without its package."""
+        return self.element.get("class", "View").rpartition(".")[2]
+
+    @property
+    def clickable(self) -> bool:
+        return self._is("clickable")
+
+    @property
+    def long_clickable(self) -> bool:
+        return self._is("long-clickable")
+
+    @property
+    def checkable(self) -> bool:
+        return self._is("checkable")
+
+    @property
+    def checked(self) -> bool:
+        return self._is("checked")
+
+    @property
+    def focused(self) -> bool:
+        return self._is("focused")
+
+    @property
+    def selected(self) -> bool:
+        return self._is("selected")
+
+    @property
+    def scrollable(self) -> bool:
+        return self._is("scrollable")
+
+    @property
+    def password(self) -> bool:
+        return self._is("password")
+
+    @property
+    def enabled(self) -> bool:
+        return self.element.get("enabled") != "false"
+
+    @property
+    def editable(self) -> bool:
+        return self.role.endswith(_FIELDS) or self._is("editable") or self.password
+
+    @property
+    def is_list(self) -> bool:
+        return self.scrollable or self.role.endswith(_LISTS)
+
+    @cached_property
+    def bounds(self) -> Rect:
+        return parse_bounds(self.element.get("bounds"))
+
+    @cached_property
+    def area(self) -> Rect:
+        """The part that shows. Web content reports bounds far outside its page, so scrolling parents clip it."""
+        if "false" in (self.element.get("displayed"), self.element.get("visible-to-user")):
+            return NOWHERE
+        area = self.bounds.clip(self.screen.frames[self.window])
+        for above in self.element.iterancestors():
+            if above.get("scrollable") == "true":
+                area = area.clip(self._node(above).bounds)
+        return area
+
+    @property
+    def visible(self) -> bool:
+        return not self.area.empty
+
+    def _node(self, element: Element) -> "Node":
+        return self.screen.node(element, self.window)
+
+    @property
+    def parent(self) -> "Node | None":
+        parent = self.element.getparent()
+        return None if parent is None or self.element is self.window.root else self._node(parent)
+
+    @property
+    def root(self) -> "Node":
+        return self if self.window.root is None else self._node(self.window.root)
+
+    @property
+    def children(self) -> list["Node"]:
+        return [self._node(child) for child in self.element]
+
+    def lineage(self) -> Iterator["Node"]:
+        """This node, then its ancestors."""
+        node: Node | None = self
+        while node is not None:
+            yield node
+            node = node.parent
+
+    def subtree(self) -> Iterator["Node"]:
+        """This node, then its descendants in drawing order."""
+        return map(self._node, self.element.iter())
+
+    def labelled(self, test: Callable[[str], object] | None = None) -> list["Node"]:
+        """The nodes of `subtree` with text, a description or a hint; with `test`, only where one of those passes it."""
+        return [
+            self._node(element)
+            for element in self.element.iter()
+            if any((label := element.get(name)) and (test is None or test(label)) for name in LABEL_ATTRIBUTES)
+        ]
+
+    def clickables(self) -> list["Node"]:
+        return [self._node(element) for element in _CLICKABLE(self.element)]
+
+    def within(self, other: "Node") -> bool:
+        return self is other or other.element in self.element.iterancestors()
+
+    @property
+    def caption(self) -> str:
+        """Its own label, else the first one inside it."""
+        return next((node.label for node in self.labelled() if node.label), "")
+
+    @property
+    def is_backdrop(self) -> bool:
+        """Maps, web pages and page roots are often clickable, yet a tap means something else at each spot."""
+        return self.bounds.area * 2 > self.screen.bounds.area or self.role == "WebView"
+
+    @cached_property
+    def control(self) -> "Node | None":
+        """The thing that a tap here presses: the nearest clickable ancestor, or the item of a clickable list."""
+        if self.clickable:
+            return self
+        below = self.element
+        for above in self.element.iterancestors():
+            if above.get("clickable") == "true":
+                holder = self._node(above)
+                if holder.is_list and holder.role != "Spinner":
+                    holder = self._node(below)
+                return None if holder.is_backdrop else holder
+            below = above
+        return None
+
+    @property
+    def usable(self) -> bool:
+        return self.enabled and (self.control is None or self.control.enabled)
+
+
+class Screen:
+    """What a phone showed at one moment: its `windows`, topmost first."""
+
+    def __init__(self, windows: Iterable[Window], bounds: Rect | None = None) -> None:
+        self.windows = tuple(windows)
+        rects = [rect for window in self.windows for rect in window.region] or [NOWHERE]
+        self.bounds = bounds or Rect(0, 0, max(r.right for r in rects), max(r.bottom for r in rects))
+        self._nodes: dict[Element, Node] = {}
+        self.frames = {
+            window: parse_bounds(window.root.get("bounds")).clip(self.bounds)
+            for window in self.windows
+            if window.root is not None
+        }
+
+    def node(self, element: Element, window: Window) -> Node:
+        node = self._nodes.get(element)
+        if node is None:
+            node = self._nodes[element] = Node(element, window, self)
+        return node
+
+    @property
+    def roots(self) -> list[Node]:
+        return [self.node(window.root, window) for window in self.windows if window.root is not None]
+
+    def nodes(self) -> Iterator[Node]:
+        """Every visible node."""
+        return (node for root in self.roots for node in root.subtree() if node.visible)
+
+    def labelled(self) -> list[Node]:
+        return [node for root in self.roots for node in root.labelled() if node.visible and node.label]
+
+    @property
+    def package(self) -> str:
+        """The app of the window that takes input."""
+        return next((window.package for window in self.windows if window.active), "")
+
+    @property
+    def focused_field(self) -> Node | None:
+        # Each window remembers a focused view, but keys go to the active one.
+        return next((n for n in self.nodes() if n.focused and n.editable and n.window.active), None)
+
+    @cached_property
+    def signature(self) -> int:
+        """Equal for two reads of an unchanged screen."""
+        return hash(
+            tuple(
+                window.region if window.root is None else etree.tostring(window.root, with_tail=False)
+                for window in self.windows
+                if window.kind is not WindowKind.BAR
+            )
+        )
+
+    def only(self, keep: Callable[[Window], bool]) -> "Screen":
+        """This screen with the other windows emptied: they still cover, but nothing in them is found."""
+        return Screen((w if keep(w) else replace(w, root=None) for w in self.windows), self.bounds)
+
+    def rewritten(self, rewrite: Callable[[Node, str], str]) -> "Screen":
+        """A copy in which every label has gone through `rewrite`."""
+        copy = Screen((replace(window, root=deepcopy(window.root)) for window in self.windows), self.bounds)
+        for node in (node for root in copy.roots for node in root.labelled()):
+            for attribute in LABEL_ATTRIBUTES:
+                if label := node.element.get(attribute):
+                    node.element.set(attribute, rewrite(node, label))
+        return copy

@@ -1,0 +1,50 @@
+"""Apps: their names, and what the package and activity managers answer."""
+
+import re
+from dataclasses import dataclass
+
+_PACKAGE = r"[A-Za-z]\w*(?:\.[A-Za-z]\w*)+"
+_COMPONENT = re.compile(rf"\s*({_PACKAGE})/([\w.$]+)\s*")
+
+
+@dataclass(frozen=True)
+class PackageInfo:
+    package: str
+    version: str
+    version_code: int
+    uid: int | None
+
+
+def is_package(name: str) -> bool:
+    return bool(re.fullmatch(_PACKAGE, name, re.ASCII))
+
+
+def split_component(name: str) -> tuple[str, str | None]:
+    """`PACKAGE/CLASS` as its two parts. A package or a label comes back whole."""
+    found = _COMPONENT.fullmatch(name)
+    return (found[1], found[2]) if found else (name, None)
+
+
+def parse_package_list(listing: str) -> list[str]:
+    return re.findall(r"^package:([\w.]+)", listing, re.MULTILINE)
+
+
+def parse_components(answer: str) -> list[tuple[str, str]]:
+    """From `resolve-activity --brief` or `query-activities --brief`. The chooser, in package `android`, is left out."""
+    return [(found[1], found[2]) for line in answer.splitlines() if (found := _COMPONENT.fullmatch(line))]
+
+
+def parse_package_info(dump: str) -> PackageInfo | None:
+    """From `dumpsys package NAME`. An updated system app lists its factory version second."""
+    found = re.search(r"^  Package \[([\w.]+)\].*?\bversionCode=(\d+).*?\bversionName=([^\r\n]*)", dump, re.M | re.S)
+    if found is None:
+        return None
+    uid = re.search(r"\b(?:userId|appId)=(\d+)", found[0])
+    return PackageInfo(found[1], found[3].strip(), int(found[2]), int(uid[1]) if uid else None)
+
+
+def parse_complaint(output: str) -> str | None:
+    """What `am` or `pm` objected to. They do so on either stream, and often with exit code 0."""
+    complaint = r"^(?:Error: |Failure \[|Failed\b|Security exception|[\w.]+(?:Exception|Error)\b:).*"
+    found = re.search(complaint, output, re.MULTILINE)
+    return found[0].strip() if found else None

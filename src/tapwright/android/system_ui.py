@@ -1,0 +1,16 @@
+"""Which windows belong to Android itself."""
+
+_DIALOG_PACKAGES = ("permissioncontroller", "packageinstaller", "intentresolver")
+_SYSTEM = {"android", "com.android.systemui", "com.lbe.security.miui"}
+_VENDORS = ("com.android.", "com.google.android.", "com.samsung.android.", "com.miui.")
+_CREDENTIAL_SCREENS = ("ConfirmLockPassword", "ConfirmLockPattern", "ConfirmDeviceCredential")
+
+
+def is_system_dialog(package: str) -> bool:
+    """Choosers, permission requests and error dialogs, which may come over any app."""
+    return package in _SYSTEM or (package.startswith(_VENDORS) and package.endswith(_DIALOG_PACKAGES))
+
+
+def asks_for_owner(title: str) -> bool:
+    """Whether a window with this title wants the owner's fingerprint, face or PIN."""
+    return title == "BiometricPrompt" or any(name in title for name in _CREDENTIAL_SCREENS)

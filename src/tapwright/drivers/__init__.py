@@ -1,0 +1,1 @@
+"""Drivers read from a phone and send to it. Matching, waiting and retrying live above them."""

@@ -1,0 +1,1 @@
+"""The driver that needs nothing on the phone but adb."""

@@ -1,0 +1,121 @@
+"""Finding, starting and managing apps over adb."""
+
+import re
+import secrets
+from functools import cached_property
+from pathlib import Path
+from shlex import quote
+
+from tapwright.android.packages import (
+    is_package,
+    parse_complaint,
+    parse_components,
+    parse_package_info,
+    parse_package_list,
+    split_component,
+)
+from tapwright.android.windows import parse_opener
+from tapwright.drivers.adb.shell import Shell
+from tapwright.errors import Cause, StepError
+
+_MAIN = "-a android.intent.action.MAIN"
+_LAUNCHER = f"{_MAIN} -c android.intent.category.LAUNCHER"
+_LIKE_THE_ICON = "-f 0x10200000"  # a new task, or the app's existing one as the user left it
+_START_SECONDS = 30.0
+_INSTALL_SECONDS = 300.0
+_UID_FILTER_FROM_API = 31
+_PER_USER = 100_000
+
+
+class Apps:
+    def __init__(self, shell: Shell, api: int) -> None:
+        self._shell = shell
+        self._api = api
+
+    @cached_property
+    def _user(self) -> int:
+        """Unscoped, package commands visit every user, and Samsung's Secure Folder refuses them."""
+        answer = self._shell.run("am get-current-user").text.strip()
+        return int(answer) if answer.isdecimal() else 0
+
+    def find(self, name: str) -> tuple[str, str | None]:
+        package, activity = split_component(name)
+        if is_package(package):
+            if package not in self._installed(package):
+                raise StepError(Cause.APP_NOT_INSTALLED, f"app is not installed: {package}")
+            return package, activity
+        like = [other for other in self._installed("") if re.sub(r"\W", "", name.lower()) in other.lower()]
+        remedy = f"such as {' or '.join(sorted(like, key=len)[:3])}" if like else "or install the companion app"
+        raise StepError(
+            Cause.UNSUPPORTED, f"adb cannot find an app by a label such as `{name}`; give its package, {remedy}"
+        )
+
+    def _installed(self, containing: str) -> list[str]:
+        return parse_package_list(self._manage(f"pm list packages --user {self._user} {containing}", "list its apps"))
+
+    def launch(self, package: str, activity: str | None) -> None:
+        # Not `monkey`, which turns auto-rotate on as it exits.
+        intent = "" if activity else f"{_LAUNCHER} {_LIKE_THE_ICON} "
+        component = f"{package}/{activity or self._main_activity(package)}"
+        self._start(f"{intent}-n {quote(component)}", f"{package} did not start")
+
+    def _main_activity(self, package: str) -> str:
+        # With several icons, `resolve-activity` answers with the chooser.
+        for command in ("resolve-activity", "query-activities"):
+            answer = self._shell.run(f"cmd package {command} --brief --user {self._user} {_LAUNCHER} {quote(package)}")
+            if own := [activity for owner, activity in parse_components(answer.text) if owner == package]:
+                return own[0]
+        raise StepError(Cause.LAUNCH_FAILED, f"{package} has no icon to start; enable it, or name PACKAGE/.Activity")
+
+    def open_url(self, url: str) -> None:
+        self._start(f"-a android.intent.action.VIEW -d {quote(url)}", "no app opened the link")
+
+    def _start(self, intent: str, failure: str) -> None:
+        answer = self._shell.run(f"am start -W {intent}", _START_SECONDS)
+        if complaint := parse_complaint(answer.output):
+            raise StepError(Cause.LAUNCH_FAILED, f"{failure} ({complaint}); check its name and that the app is enabled")
+
+    def home(self) -> str | None:
+        intent = f"{_MAIN} -c android.intent.category.HOME"
+        answer = self._shell.run(f"cmd package resolve-activity --brief --user {self._user} {intent}")
+        return next((package for package, _ in parse_components(answer.text)), None)
+
+    def opener(self, package: str) -> str | None:
+        return parse_opener(self._shell.run("dumpsys activity activities").text, package)
+
+    def stop(self, package: str) -> None:
+        self._manage(f"am force-stop --user {self._user} {quote(package)}", f"stop {package}")
+
+    def clear_data(self, package: str) -> None:
+        self._manage(f"pm clear --user {self._user} {quote(package)}", f"clear {package}", confirms=True)
+
+    def grant(self, package: str, permission: str) -> None:
+        self._manage(f"pm grant --user {self._user} {quote(package)} {quote(permission)}", f"grant {permission}")
+
+    def install(self, apk: Path) -> None:
+        path = f"/data/local/tmp/tapwright-{secrets.token_hex(8)}.apk"
+        self._shell.push(apk, path, _INSTALL_SECONDS)
+        command = f"pm install -r -t --user {self._user} {path}; rm -f {path}"
+        self._manage(command, f"install {apk.name}", _INSTALL_SECONDS, confirms=True)
+
+    def _manage(self, command: str, action: str, seconds: float = _START_SECONDS, confirms: bool = False) -> str:
+        answer = self._shell.run(command, seconds)
+        complaint = parse_complaint(answer.output)
+        if complaint or answer.code or (confirms and "Success" not in answer.output):
+            said = complaint or answer.output[:200] or "no answer"
+            remedy = "if the request is right, look in Developer options for a vendor switch that restricts adb"
+            raise StepError(Cause.REFUSED, f"the phone refused to {action} ({said}); {remedy}")
+        return answer.text
+
+    def logs(self, package: str, since: float) -> str:
+        command = f"logcat -d -v threadtime -T {since:.3f}"
+        if self._api >= _UID_FILTER_FROM_API:
+            info = parse_package_info(self._shell.run(f"dumpsys package {quote(package)}").text)
+            # By user id, a process that has crashed is still there. Android's own apps share theirs with the system.
+            if info and info.uid and info.uid >= 10_000:
+                return self._shell.run(f"{command} --uid={self._user * _PER_USER + info.uid}", _START_SECONDS).text
+        pids = self._shell.run(f"pidof {quote(package)}").text.split()
+        if not pids or not pids[0].isdecimal():
+            crashes = self._shell.run(f"{command} -b crash", _START_SECONDS).text
+            return crashes if package in crashes else ""
+        return self._shell.run(f"{command} --pid={pids[0]}", _START_SECONDS).text

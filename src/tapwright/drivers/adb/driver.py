@@ -1,0 +1,192 @@
+"""`Driver` on adb."""
+
+import hashlib
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from tapwright.android.input import refused_injection, text_commands, untypable
+from tapwright.android.keys import KEYS
+from tapwright.android.media import MediaSession, parse_media_sessions
+from tapwright.android.notifications import Notification, parse_notifications
+from tapwright.android.packages import parse_complaint
+from tapwright.android.properties import parse_properties
+from tapwright.android.windows import parse_keyboard_shown
+from tapwright.clock import Clock, Deadline
+from tapwright.drivers.adb.apps import Apps
+from tapwright.drivers.adb.reader import Reader
+from tapwright.drivers.adb.server import Server
+from tapwright.drivers.adb.shell import Shell
+from tapwright.drivers.protocol import Device, Look, Status
+from tapwright.errors import Cause, DeviceError, LinkError, StepError
+from tapwright.geometry import Point
+
+OLDEST_API = 26
+INPUT_BLOCKED = (
+    'the phone refuses input from adb; on Xiaomi, Redmi and Poco turn on "USB debugging (Security settings)" '
+    "in Developer options, then reboot it"
+)
+_INPUT_SECONDS = 35.0  # Android waits up to 30 s for the app to take an event
+_SCREENSHOT_SECONDS = 20.0
+_LONG_PRESS_MS = 1000
+_DRAG_MS = 1500
+_KEYS_PER_CALL = 100
+_PNG = b"\x89PNG\r\n\x1a\n"
+
+
+class AdbDriver:
+    name = "adb"
+
+    def __init__(self, server: Server, serial: str, clock: Clock) -> None:
+        self.shell = Shell(server, serial)
+        answer = self.shell.run("getprop; echo; settings get secure android_id").text
+        self.properties = parse_properties(answer)
+        self.device = _describe(serial, self.properties, answer.rstrip().rpartition("\n")[2])
+        self._reader = Reader(self.shell, self.device.api, clock)
+        self._apps = Apps(self.shell, self.device.api)
+
+    @property
+    def deadline(self) -> Deadline | None:
+        return self.shell.deadline
+
+    @deadline.setter
+    def deadline(self, deadline: Deadline | None) -> None:
+        self.shell.deadline = deadline
+
+    def status(self) -> Status:
+        return self._reader.status()
+
+    def look(self) -> Look:
+        return self._reader.look()
+
+    def wait_for_change(self, seconds: float) -> None:
+        self._reader.wait_for_change(seconds)
+
+    def keyboard_shown(self) -> bool:
+        # The keyboard's window stays visible while it slides away, when Back already goes to the app.
+        return parse_keyboard_shown(self.shell.run("dumpsys input_method | grep mInputShown=").text) is not False
+
+    def screenshot(self) -> bytes:
+        answer = self.shell.run("screencap -p", _SCREENSHOT_SECONDS)
+        # A phone with several displays prints a warning first.
+        start = answer.stdout.find(_PNG)
+        if start < 0:
+            said = " ".join(answer.output.split())[:200] or "no output"
+            raise StepError(Cause.SCREENSHOT_BLOCKED, f"the phone gave no picture ({said}); the app may forbid it")
+        return answer.stdout[start:]
+
+    def wake(self) -> None:
+        self.keys([KEYS["wakeup"]])
+
+    def keep_awake(self) -> None:
+        # Only a key that reaches an app counts as use of the phone. Key 0 does, and means nothing; WAKEUP does not.
+        self.keys([0])
+
+    def dismiss_keyguard(self) -> None:
+        self.shell.run("wm dismiss-keyguard")
+
+    def tap(self, point: Point) -> None:
+        self._input(f"input tap {point.x} {point.y}")
+
+    def long_press(self, point: Point) -> None:
+        self.swipe(point, point, _LONG_PRESS_MS / 1000)
+
+    def swipe(self, start: Point, end: Point, seconds: float) -> None:
+        self._input(f"input swipe {start.x} {start.y} {end.x} {end.y} {round(seconds * 1000)}")
+
+    def drag(self, start: Point, end: Point) -> None:
+        self._input(f"input draganddrop {start.x} {start.y} {end.x} {end.y} {_DRAG_MS}")
+
+    def keys(self, codes: Sequence[int]) -> None:
+        batches = (codes[start : start + _KEYS_PER_CALL] for start in range(0, len(codes), _KEYS_PER_CALL))
+        self._input(*(f"input keyevent {' '.join(map(str, batch))}" for batch in batches))
+
+    def check_text(self, text: str) -> None:
+        if (character := untypable(text)) is not None:
+            what = "line breaks or tabs" if character in "\r\n\t" else "characters beyond plain ASCII"
+            message = f"adb cannot type {what}, so none of the text was sent; install the companion app to type it"
+            raise StepError(Cause.UNSUPPORTED, message)
+
+    def type_text(self, text: str) -> None:
+        self.check_text(text)
+        self._input(*text_commands(text))
+
+    def _input(self, *commands: str) -> None:
+        for index, command in enumerate(commands):
+            try:
+                answer = self.shell.run(command, _INPUT_SECONDS)
+            except LinkError as error:
+                error.maybe_sent |= index > 0
+                raise
+            if refused_injection(answer.output):
+                raise DeviceError(Cause.INPUT_BLOCKED, INPUT_BLOCKED)
+            if (complaint := parse_complaint(answer.output)) or answer.code:
+                said = complaint or f"exit code {answer.code}"
+                raise LinkError(Cause.REFUSED, f"`input` failed on the phone ({said})", maybe_sent=True)
+
+    def find_app(self, name: str) -> tuple[str, str | None]:
+        return self._apps.find(name)
+
+    def launch(self, package: str, activity: str | None) -> None:
+        self._apps.launch(package, activity)
+
+    def open_url(self, url: str) -> None:
+        self._apps.open_url(url)
+
+    def home_app(self) -> str | None:
+        return self._apps.home()
+
+    def opener(self, package: str) -> str | None:
+        return self._apps.opener(package)
+
+    def stop_app(self, package: str) -> None:
+        self._apps.stop(package)
+
+    def clear_data(self, package: str) -> None:
+        self._apps.clear_data(package)
+
+    def grant(self, package: str, permission: str) -> None:
+        self._apps.grant(package, permission)
+
+    def install(self, apk: Path) -> None:
+        self._apps.install(apk)
+
+    def logs(self, package: str, since: float) -> str:
+        return self._apps.logs(package, since)
+
+    def time(self) -> float:
+        # Older phones do not know %N and print it as it is.
+        found = re.match(r"\d+(\.\d+)?", self.shell.run("date +%s.%N").text)
+        if found is None:
+            raise DeviceError(Cause.REFUSED, "the phone did not tell its time; run `tapwright doctor --full`")
+        return float(found[0])
+
+    def media(self) -> list[MediaSession] | None:
+        return parse_media_sessions(self.shell.run("dumpsys media_session").text)
+
+    def notifications(self) -> list[Notification] | None:
+        return parse_notifications(self.shell.run("dumpsys notification --noredact").text)
+
+    def check_notification_buttons(self) -> None:
+        raise StepError(Cause.UNSUPPORTED, "adb cannot press a notification's button; install the companion app")
+
+    def press_notification(self, key: str, action: str) -> None:
+        self.check_notification_buttons()
+
+    def close(self) -> None:
+        """Each call has its own connection, so nothing is left open."""
+
+
+def _describe(serial: str, properties: dict[str, str], android_id: str) -> Device:
+    level = properties.get("ro.build.version.sdk", "")
+    android = properties.get("ro.build.version.release", "?")
+    if not level.isdecimal():
+        raise DeviceError(
+            Cause.DEVICE_OFFLINE, f"{serial} does not say which Android it runs; wait until it has booted"
+        )
+    if int(level) < OLDEST_API:
+        raise DeviceError(Cause.UNSUPPORTED, f"{serial} runs Android {android}; use a phone with Android 8 or later")
+    # Emulators and some cheap phones share a serial number; the Android id tells them apart.
+    identity = hashlib.sha256(f"{properties.get('ro.serialno', '')}/{android_id}".encode()).hexdigest()[:16]
+    model = " ".join(filter(None, (properties.get("ro.product.manufacturer"), properties.get("ro.product.model"))))
+    return Device(serial, identity, model, android, int(level))

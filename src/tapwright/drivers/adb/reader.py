@@ -1,0 +1,134 @@
+"""Reading the screen and the phone's status over adb."""
+
+import secrets
+from dataclasses import dataclass
+
+from tapwright.android.lock import judge_lock, parse_device_locked, parse_keyguard, parse_wakefulness
+from tapwright.android.system_ui import asks_for_owner
+from tapwright.android.windows import SystemWindow, parse_display, parse_focused_window, parse_foreground, parse_windows
+from tapwright.clock import Clock
+from tapwright.drivers.adb.shell import Shell
+from tapwright.drivers.protocol import Look, Status
+from tapwright.errors import DumpError
+from tapwright.screen.dump import parse_dump
+from tapwright.screen.tree import Screen, Window, WindowKind
+
+DUMP_GAP = 1.5
+"""Seconds between the starts of two dumps while waiting: each one starts a VM on the phone."""
+
+_DUMP_SECONDS = 30.0  # the dumper itself waits up to 10 s for an idle screen
+_STATUS_SECONDS = 15.0
+_WINDOWS_FROM_API = 30
+_PATIENCE = 2  # empty `--windows` dumps after which this phone is no longer asked for them
+# Asked for one by one: plain `dumpsys window` starts with the last ANR's windows, stale focus and all.
+_STATUS = (
+    "dumpsys power | grep mWakefulness=",
+    "dumpsys window policy",
+    "dumpsys trust",
+    "dumpsys window displays",
+    "dumpsys window windows",
+)
+
+
+@dataclass(frozen=True)
+class _Reading:
+    status: Status
+    above: list[SystemWindow] | None
+    """What takes touches above the focused window. None when the window list was unreadable."""
+
+
+class Reader:
+    def __init__(self, shell: Shell, api: int, clock: Clock) -> None:
+        self._shell = shell
+        self._clock = clock
+        self._tries_with_windows = _PATIENCE if api >= _WINDOWS_FROM_API else 0
+        self._last_dump = -DUMP_GAP
+
+    def status(self) -> Status:
+        return _interpret(self._run(_STATUS, _STATUS_SECONDS)).status
+
+    def wait_for_change(self, seconds: float) -> None:
+        self._clock.sleep(max(min(self._last_dump + DUMP_GAP - self._clock.now(), seconds), 0))
+
+    def look(self) -> Look:
+        if self._tries_with_windows:
+            look, wrote_nothing = self._dump(all_windows=True)
+            if look.screen:
+                self._tries_with_windows = _PATIENCE
+            if not wrote_nothing:
+                return look
+            # The dumper asks for the windows right after it turns their tracking on, and can be told there are none.
+            self._tries_with_windows -= 1
+            self.wait_for_change(DUMP_GAP)
+        return self._dump(all_windows=False)[0]
+
+    def _dump(self, all_windows: bool) -> tuple[Look, bool]:
+        # A failed dump exits with 0 and leaves an earlier file as it was, so no name is used twice.
+        path = f"/data/local/tmp/tapwright-{secrets.token_hex(8)}.xml"
+        dump = f"uiautomator dump {'--windows ' if all_windows else ''}{path} 2>&1; echo exit=$?"
+        self._last_dump = self._clock.now()
+        said, xml, *status = self._run((dump, f"cat {path} 2>/dev/null; rm -f {path}", *_STATUS), _DUMP_SECONDS)
+        reading = _interpret(status)
+        if not xml.strip():
+            complaint = said.decode("utf-8", "replace")
+            return Look(reading.status, None, _explain(complaint)), "dumped to" in complaint
+        try:
+            screen = parse_dump(xml)
+        except DumpError as error:
+            return Look(reading.status, None, error.message), False
+        if not any(root.visible for root in screen.roots) or not any(w.active for w in screen.windows):
+            return Look(reading.status, None, "the app in front exposes no accessibility tree"), all_windows
+        if reading.above is None:
+            return Look(reading.status, None, "the window list, which shows the keyboard, is unreadable"), False
+        return Look(reading.status, _with_covers(screen, reading, all_windows)), False
+
+    def _run(self, commands: tuple[str, ...], seconds: float) -> list[bytes]:
+        """One call for all the commands. The mark between their outputs is one that no screen can show."""
+        mark = f"tapwright-{secrets.token_hex(8)}"
+        outputs = self._shell.run(f"; echo {mark}; ".join(commands), seconds).stdout.split(f"{mark}\n".encode())
+        return outputs + [b""] * (len(commands) - len(outputs))
+
+
+def _interpret(outputs: list[bytes]) -> _Reading:
+    power, policy, trust, displays, listing = (output.decode("utf-8", "replace") for output in outputs)
+    # The focus is among the windows up to Android 9, and among the displays after.
+    token, title = parse_focused_window(displays + listing) or ("", "")
+    package, _ = parse_foreground(displays + listing) or (None, None)
+    windows = parse_windows(listing)
+    listed = windows or []
+    wakefulness = parse_wakefulness(power)
+    depth = next((index for index, window in enumerate(listed) if window.token == token), None)
+    over = [window for window in listed if window.is_keyboard or window.is_bar] if depth is None else listed[:depth]
+    status = Status(
+        awake=None if wakefulness is None else wakefulness == "Awake",
+        lock=judge_lock(parse_keyguard(policy), parse_device_locked(trust)),
+        needs_owner=any(asks_for_owner(name) for name in (title, *(window.title for window in listed))),
+        foreground=package,
+        keyboard=any(window.is_keyboard and window.touchable for window in listed),
+        secure=any(window.secure and window.token == token for window in listed),
+        display=parse_display(displays),
+        stack=hash((token, *(window for window in listed if window.touchable))),
+    )
+    return _Reading(status, None if windows is None else [window for window in over if window.touchable])
+
+
+def _with_covers(screen: Screen, reading: _Reading, all_windows: bool) -> Screen:
+    """Lays what the dump lacks over it. The window list was read later, so its word on the keyboard stands."""
+    covers = []
+    for window in reading.above or []:
+        kind = WindowKind.KEYBOARD if window.is_keyboard else WindowKind.BAR if window.is_bar else WindowKind.SYSTEM
+        dumped = all_windows and any(w.package == window.package and not w.active for w in screen.windows)
+        if kind is not WindowKind.SYSTEM or not dumped:
+            covers.append(Window(kind, window.touchable, None, window.package, window.title))
+    own = [window for window in screen.windows if window.kind is not WindowKind.KEYBOARD]
+    return Screen(covers + own, reading.status.display)
+
+
+def _explain(complaint: str) -> str:
+    if "idle state" in complaint:
+        return "it never stops changing, which a plain adb dump cannot read; use the companion app or `at X%,Y%`"
+    if "null root" in complaint:
+        return "no window is active on it"
+    if "already registered" in complaint or "exit=137" in complaint:
+        return "the dumper was killed; stop any Appium or uiautomator2 server on the phone, as only one can run"
+    return "the dumper wrote nothing: " + " ".join(complaint.split())[:200]

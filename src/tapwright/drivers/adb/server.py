@@ -1,0 +1,155 @@
+"""The adb server: finding it, starting it, and listing its phones."""
+
+import os
+import re
+import socket
+import subprocess
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import adbutils
+
+from tapwright.errors import Cause, DeviceError, LinkError, UsageError, suggestion
+
+CALL_SECONDS = 10.0
+_LOCAL = ("127.0.0.1", "localhost")
+_NO_ADB = (
+    "adb is not installed on this computer; install Android's platform-tools (`apt install adb`, "
+    "`brew install android-platform-tools` or `winget install Google.PlatformTools`) and retry"
+)
+
+
+class _Connection(adbutils.AdbConnection):  # type: ignore[misc]
+    def _safe_connect(self) -> socket.socket:
+        # adbutils would start a server on this computer whenever any server, even a remote one, does not answer.
+        connection: socket.socket = self._create_socket()
+        return connection
+
+
+class _Client(adbutils.AdbClient):  # type: ignore[misc]
+    """For adbutils' own file transfer, which asks for no timeout."""
+
+    def make_connection(self, timeout: float | None = None) -> _Connection:
+        connection = _Connection(self.host, self.port)
+        connection.conn.settimeout(CALL_SECONDS)
+        return connection
+
+
+@dataclass(frozen=True)
+class Attached:
+    serial: str
+    state: str
+
+    @property
+    def problem(self) -> DeviceError | None:
+        return None if self.state == "device" else state_error(self.serial, self.state)
+
+
+def state_error(serial: str, state: str) -> LinkError:
+    """Explains a state from the device list, or the server's refusal to reach a phone."""
+    if "unauthorized" in state or "authorizing" in state:
+        remedy = 'unlock it, accept "Allow USB debugging?" and retry'
+        return LinkError(Cause.DEVICE_UNAUTHORIZED, f"{serial} has not authorized this computer; {remedy}")
+    if "permissions" in state:
+        remedy = "add yourself to the plugdev group or install Android's udev rules, then plug it in again"
+        return LinkError(Cause.DEVICE_UNAUTHORIZED, f"this user may not open the USB device {serial}; {remedy}")
+    if state in ("recovery", "rescue", "sideload", "bootloader"):
+        return LinkError(Cause.DEVICE_OFFLINE, f"{serial} is in {state} mode; start Android on it and retry")
+    return LinkError(Cause.DEVICE_OFFLINE, f"{serial} is offline; check its cable or Wi-Fi, then run `adb reconnect`")
+
+
+@dataclass(frozen=True)
+class Server:
+    host: str = "127.0.0.1"
+    port: int = 5037
+
+    def __str__(self) -> str:
+        return f"{self.host}:{self.port}"
+
+    @classmethod
+    def from_environment(cls, environment: Mapping[str, str] = os.environ) -> "Server":
+        """Reads the variables that adb itself does, in the same order."""
+        host = environment.get("ANDROID_ADB_SERVER_ADDRESS") or environment.get("ANDROID_ADB_SERVER_HOST") or cls.host
+        spec = environment.get("ADB_SERVER_SOCKET")
+        spec = spec or f"tcp:{host}:{environment.get('ANDROID_ADB_SERVER_PORT') or cls.port}"
+        found = re.fullmatch(r"tcp:(?:([^:]+):)?([0-9]{1,5})", spec.strip())
+        if not found or not 0 < int(found[2]) < 65536:
+            raise UsageError(
+                f"`{spec}` is not an adb server's address; set ANDROID_ADB_SERVER_PORT to a port, "
+                "or ADB_SERVER_SOCKET to tcp:HOST:PORT"
+            )
+        return cls(found[1] or cls.host, int(found[2]))
+
+    @property
+    def client(self) -> adbutils.AdbClient:
+        return _Client(self.host, self.port)
+
+    @contextmanager
+    def open(self, seconds: float = CALL_SECONDS) -> Iterator[adbutils.AdbConnection]:
+        try:
+            connection = _Connection(self.host, self.port)
+        except adbutils.AdbError:
+            message = f"the adb server at {self} does not answer; start it with `adb start-server` and retry"
+            raise LinkError(Cause.NO_ADB, message) from None
+        # Closing the socket itself spares the 10 ms that adbutils sleeps on each close.
+        with connection.conn as raw:
+            raw.settimeout(seconds)
+            yield connection
+
+    def ask(self, request: str, seconds: float = CALL_SECONDS) -> str:
+        with self.open(seconds) as connection:
+            try:
+                connection.send_command(request)
+                connection.check_okay()
+                return str(connection.read_string_block())
+            except (adbutils.AdbError, OSError, ValueError) as error:
+                message = f"the adb server at {self} failed ({error}); restart it with `adb kill-server` and retry"
+                raise LinkError(Cause.NO_ADB, message) from None
+
+    def start(self) -> None:
+        """Makes sure that it runs, as the adb command would."""
+        try:
+            with self.open():
+                return
+        except LinkError:
+            if self.host not in _LOCAL:
+                raise
+        try:
+            command = [adbutils.adb_path(), "-P", str(self.port), "start-server"]
+            # The server outlives this process, and would hold a pipe open for as long as it runs.
+            nothing = subprocess.DEVNULL
+            subprocess.run(command, stdin=nothing, stdout=nothing, stderr=nothing, timeout=30, check=False)
+        except (adbutils.AdbError, OSError):
+            raise DeviceError(Cause.NO_ADB, _NO_ADB) from None
+        except subprocess.TimeoutExpired:
+            raise DeviceError(Cause.NO_ADB, "`adb start-server` hangs; run it by hand to see why") from None
+
+    def devices(self) -> list[Attached]:
+        # Split at the tab: a wireless serial can hold a space, which adbutils' own list trips over.
+        rows = (line.partition("\t") for line in self.ask("host:devices").splitlines())
+        return [Attached(serial, state) for serial, _, state in rows if state]
+
+    def pick(self, serial: str | None) -> str:
+        """The serial of the wanted phone, or of the only one. An address that is not attached yet is connected."""
+        attached = {device.serial: device for device in self.devices()}
+        if serial is None:
+            ready = [name for name, device in attached.items() if device.state == "device"]
+            if len(ready) > 1:
+                raise UsageError(f"several phones are attached ({', '.join(ready)}); choose one with -d SERIAL")
+            if not attached:
+                remedy = "plug one in with USB debugging on, or try the virtual one with `-d demo`"
+                raise DeviceError(Cause.DEVICE_OFFLINE, f"no phone is attached; {remedy}")
+            serial = next(iter(ready or attached))
+        if serial not in attached and re.fullmatch(r"[\w.\[\]:-]+:[0-9]{1,5}", serial):
+            answer = self.ask(f"host:connect:{serial}", 3 * CALL_SECONDS)
+            attached = {device.serial: device for device in self.devices()}
+            if serial not in attached:
+                remedy = "check the address under Wireless debugging, and pair first with `adb pair`"
+                raise DeviceError(Cause.DEVICE_OFFLINE, f"adb says: {answer.strip()}; {remedy}")
+        if serial not in attached:
+            remedy = suggestion(serial, [*attached, "demo"]) or "; `tapwright devices` lists those that are"
+            raise DeviceError(Cause.DEVICE_OFFLINE, f"{serial} is not attached{remedy}")
+        if problem := attached[serial].problem:
+            raise problem
+        return serial

@@ -1,0 +1,119 @@
+"""One command on the phone, over adb's shell v2, the only form that tells a whole answer from a broken one."""
+
+import struct
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import adbutils
+
+from tapwright.clock import Deadline, SystemClock, format_duration
+from tapwright.drivers.adb.server import CALL_SECONDS, Server, state_error
+from tapwright.errors import Cause, LinkError, StepError
+
+MAX_ANSWER = 64 * 1024 * 1024
+_MAX_COMMAND = 60_000  # adb gives a request's length in four hex digits
+_STDOUT, _STDERR, _EXIT = 1, 2, 3
+_BROKEN = (adbutils.AdbError, OSError, EOFError, ValueError)
+
+
+@dataclass(frozen=True)
+class Answer:
+    stdout: bytes
+    stderr: bytes
+    code: int
+
+    @property
+    def text(self) -> str:
+        return self.stdout.decode("utf-8", "replace")
+
+    @property
+    def output(self) -> str:
+        """Both streams."""
+        return (self.stdout + b"\n" + self.stderr).decode("utf-8", "replace").strip()
+
+
+class Shell:
+    def __init__(self, server: Server, serial: str) -> None:
+        self.server = server
+        self.serial = serial
+        self.deadline: Deadline | None = None
+
+    def run(self, command: str, seconds: float = CALL_SECONDS) -> Answer:
+        """Every value in `command` must be quoted already: adb hands the line to the phone's shell as it is."""
+        if len(command.encode("utf-8", "replace")) > _MAX_COMMAND:
+            raise StepError(Cause.UNSUPPORTED, f"adb takes at most {_MAX_COMMAND} bytes in a command; send less")
+        limit = self._limit(seconds)
+        sent = False
+        with self.server.open(limit.seconds) as connection:
+            try:
+                connection.send_command(f"host:transport:{self.serial}")
+                connection.check_okay()
+                sent = True
+                connection.send_command(f"shell,v2,raw:{command}")
+                connection.check_okay()
+                return _read_answer(connection, limit)
+            except _BROKEN as error:
+                raise self._explain(error, limit, sent) from None
+
+    def push(self, source: Path, target: str, seconds: float) -> None:
+        limit = self._limit(seconds)
+        try:
+            with source.open("rb") as file:
+                self.server.client.device(self.serial).sync.push(_Timed(file.read, limit), target, 0o644, check=True)
+        except _BROKEN as error:
+            raise self._explain(error, limit, sent=False) from None
+
+    def _limit(self, seconds: float) -> Deadline:
+        # Sockets run on real time, whichever clock the steps use.
+        remaining = self.deadline.remaining if self.deadline else seconds
+        return Deadline.after(max(min(seconds, remaining), 0.001), SystemClock())
+
+    def _explain(self, error: Exception, limit: Deadline, sent: bool) -> LinkError:
+        if isinstance(error, adbutils.AdbTimeout | TimeoutError):
+            message = f"{self.serial} did not answer within {format_duration(limit.seconds)}; check that it still runs"
+            return LinkError(Cause.TIMEOUT, message, sent)
+        if not sent:
+            return state_error(self.serial, str(error))
+        message = f"the connection to {self.serial} broke off; check its cable or Wi-Fi and retry"
+        return LinkError(Cause.DEVICE_OFFLINE, message, maybe_sent=True)
+
+
+@dataclass(frozen=True)
+class _Timed:
+    """A file whose reader gives up at a deadline, as adbutils has none for a whole transfer."""
+
+    source: Callable[[int], bytes]
+    limit: Deadline
+
+    def read(self, size: int) -> bytes:
+        if self.limit.expired:
+            raise TimeoutError
+        return self.source(size)
+
+    def close(self) -> None:
+        """adbutils closes what it pushes; the file's owner does that here."""
+
+
+def _read_answer(connection: adbutils.AdbConnection, limit: Deadline) -> Answer:
+    """adbutils times each `recv` by itself, so output that drips would never run out of time."""
+    streams = {_STDOUT: bytearray(), _STDERR: bytearray()}
+    pending = bytearray()
+    received = 0
+    while True:
+        while len(pending) >= 5 and len(pending) >= 5 + (size := struct.unpack_from("<I", pending, 1)[0]):
+            kind, data = pending[0], pending[5 : 5 + size]
+            del pending[: 5 + size]
+            if kind == _EXIT:
+                return Answer(bytes(streams[_STDOUT]), bytes(streams[_STDERR]), data[0] if data else 255)
+            streams.get(kind, bytearray()).extend(data)
+        if limit.expired:
+            raise TimeoutError
+        connection.conn.settimeout(limit.remaining or 0.001)
+        chunk = connection.recv(1 << 16)
+        if not chunk:
+            raise EOFError
+        pending += chunk
+        received += len(chunk)
+        if received > MAX_ANSWER:
+            raise StepError(Cause.UNSUPPORTED, f"the phone's answer is over the limit of {MAX_ANSWER >> 20} MiB")

@@ -1,0 +1,131 @@
+"""What every driver offers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from tapwright.android.lock import Lock
+from tapwright.android.media import MediaSession
+from tapwright.android.notifications import Notification
+from tapwright.clock import Deadline
+from tapwright.geometry import Point, Rect
+from tapwright.screen.tree import Screen
+
+
+@dataclass(frozen=True)
+class Device:
+    """`serial` is the phone's address. `identity` is the same over USB and Wi-Fi, and gives nothing away."""
+
+    serial: str
+    identity: str
+    model: str
+    android: str
+    api: int
+
+
+@dataclass(frozen=True)
+class Status:
+    """What is cheap to read. `awake` is None when unreadable. `stack` changes when a window comes, goes or moves."""
+
+    awake: bool | None
+    lock: Lock
+    needs_owner: bool
+    foreground: str | None
+    keyboard: bool
+    secure: bool
+    display: Rect | None
+    stack: int
+
+
+@dataclass(frozen=True)
+class Look:
+    """One attempt to read the screen, and the status just after it. Without a `screen`, `problem` says why."""
+
+    status: Status
+    screen: Screen | None
+    problem: str = ""
+
+
+class Driver(Protocol):
+    """A broken call raises `LinkError`, which says whether the phone may have got it. A driver repeats no input.
+
+    What a driver cannot do raises `StepError` with the cause `unsupported`, before anything is sent.
+    """
+
+    name: str
+    device: Device
+    deadline: Deadline | None
+    """No call outlasts this. Each also has a limit of its own."""
+
+    def status(self) -> Status: ...
+
+    def look(self) -> Look: ...
+
+    def wait_for_change(self, seconds: float) -> None:
+        """Returns once another look is worth taking, or after `seconds`."""
+
+    def keyboard_shown(self) -> bool:
+        """Whether Back would close the keyboard, not the page."""
+
+    def screenshot(self) -> bytes: ...
+
+    def wake(self) -> None: ...
+
+    def keep_awake(self) -> None:
+        """Restarts the screen's timeout without touching the app or a setting."""
+
+    def dismiss_keyguard(self) -> None: ...
+
+    def tap(self, point: Point) -> None: ...
+
+    def long_press(self, point: Point) -> None: ...
+
+    def swipe(self, start: Point, end: Point, seconds: float) -> None: ...
+
+    def drag(self, start: Point, end: Point) -> None: ...
+
+    def keys(self, codes: Sequence[int]) -> None: ...
+
+    def check_text(self, text: str) -> None:
+        """Raises unless all of the text can be typed."""
+
+    def type_text(self, text: str) -> None: ...
+
+    def find_app(self, name: str) -> tuple[str, str | None]:
+        """The package, and the activity if one was named, for a package, component or label that is installed."""
+
+    def launch(self, package: str, activity: str | None) -> None: ...
+
+    def open_url(self, url: str) -> None: ...
+
+    def home_app(self) -> str | None: ...
+
+    def opener(self, package: str) -> str | None:
+        """The app that started this app's topmost activity."""
+
+    def stop_app(self, package: str) -> None: ...
+
+    def clear_data(self, package: str) -> None: ...
+
+    def grant(self, package: str, permission: str) -> None: ...
+
+    def install(self, apk: Path) -> None: ...
+
+    def logs(self, package: str, since: float) -> str: ...
+
+    def time(self) -> float:
+        """The phone's calendar clock, in seconds."""
+
+    def media(self) -> list[MediaSession] | None:
+        """None when the phone's answer was unreadable."""
+
+    def notifications(self) -> list[Notification] | None:
+        """None when the phone's answer was unreadable."""
+
+    def check_notification_buttons(self) -> None:
+        """Raises unless a notification's button can be pressed."""
+
+    def press_notification(self, key: str, action: str) -> None: ...
+
+    def close(self) -> None: ...

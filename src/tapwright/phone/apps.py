@@ -1,0 +1,70 @@
+"""Starting apps, each start confirmed by what is in front."""
+
+from functools import partial
+
+from tapwright.android.system_ui import is_system_dialog
+from tapwright.clock import format_duration
+from tapwright.errors import Cause, StepError, UsageError
+from tapwright.phone.sight import Sight
+
+
+def named(sight: Sight, app: str | None) -> tuple[str, str | None]:
+    """The installed package and activity for a name, or else for the recipe's app, or the one last launched."""
+    app = app or sight.handset.rules.app or sight.scope.app
+    if not app:
+        raise UsageError("no app is named; give its package")
+    return sight.handset.driver.find_app(app)
+
+
+def launch(sight: Sight, app: str | None, timeout: float | None) -> str:
+    driver = sight.handset.driver
+    sight.handset.gate()
+    package, activity = named(sight, app)
+    sight.forget()  # an app that is already in front will look no different
+    sight.act("launch", partial(driver.launch, package, activity), repeatable=True)
+    _await_front(sight, package, timeout, Cause.LAUNCH_FAILED)
+    return package
+
+
+def foreground(sight: Sight, app: str | None, timeout: float | None) -> None:
+    _await_front(sight, named(sight, app)[0], timeout, Cause.TIMEOUT)
+
+
+def _await_front(sight: Sight, package: str, timeout: float | None, cause: Cause) -> None:
+    handset = sight.handset
+    limit = handset.limit(timeout)
+    front, asked = None, {package: True}
+    for _ in handset.polls(limit):
+        front = handset.gate().foreground
+        # An app's first screen can be a permission request, or a sign-in that another app provides.
+        if front and front not in asked:
+            asked[front] = handset.driver.opener(front) == package
+        if front and (asked[front] or (cause is Cause.LAUNCH_FAILED and is_system_dialog(front))):
+            sight.scope.enter(package)
+            sight.scope.admit(front)
+            handset.journal.page.matched = front
+            return
+    waited, other = format_duration(limit.seconds), front or "nothing"
+    raise StepError(cause, f"{package} is not in front after {waited}, {other} is; open it by hand to see why")
+
+
+def open_url(sight: Sight, url: str, timeout: float | None) -> None:
+    handset = sight.handset
+    before = handset.gate()
+    sight.act("link", partial(handset.driver.open_url, url), opens=True)
+    # A link into the page that is already showing changes no window, so this wait is short and cannot fail.
+    for _ in handset.polls(handset.limit(min(2.0, handset.rules.step_timeout) if timeout is None else timeout)):
+        if (status := handset.gate()) != before:
+            break
+    sight.scope.admit(status.foreground)
+    handset.journal.page.matched = status.foreground
+
+
+def stop(sight: Sight, app: str | None, wipe: bool) -> None:
+    driver = sight.handset.driver
+    package, _ = named(sight, app)
+    action, call = ("clear_data", driver.clear_data) if wipe else ("stop_app", driver.stop_app)
+    sight.forget()
+    sight.act(action, partial(call, package), repeatable=True)
+    if sight.scope.app == package:
+        sight.scope.enter(None)

@@ -1,0 +1,272 @@
+"""Typing into a field and clearing one, each proved by reading the field back."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from tapwright.android.keys import KEYS
+from tapwright.clock import Deadline
+from tapwright.errors import Cause, StepError
+from tapwright.phone.secrets import Secret
+from tapwright.phone.sight import Sight
+from tapwright.phone.touch import acquire, point_of, press
+from tapwright.screen.controls import code_boxes, field_of
+from tapwright.screen.match import Match
+from tapwright.screen.selector import Query, Selector
+from tapwright.screen.target import Miss, Target, aim
+from tapwright.screen.text import Fit, fold, quote
+from tapwright.screen.tree import BULLET, Node, Screen
+
+MAX_TEXT = 10_000
+_READ_BACK = 4.0  # seconds for a field to catch up with the keys
+_ONE_BY_ONE = 40  # characters up to which the second attempt sends each by itself
+_SMALL_CHUNK = 4
+_SEPARATORS = re.compile(r"[\s()./,+-]")
+_CODE = re.compile(r"[0-9A-Za-z]{4,8}")
+
+
+def holds(field: Node, text: str) -> bool:
+    """Whether a field shows this text: as bullets if it hides it, and regrouped if it formats numbers."""
+    value = field.value
+    if field.password and value and not value.strip(BULLET):
+        return len(value) == len(text)
+    if _SEPARATORS.sub("", text).isdecimal():
+        rest = iter(value)
+        return _SEPARATORS.sub("", value) == _SEPARATORS.sub("", text) and all(character in rest for character in text)
+    return value.replace("\xa0", " ") == text.replace("\xa0", " ")
+
+
+def type_text(sight: Sight, text: str, into: Selector | None, timeout: float | None) -> None:
+    handset = sight.handset
+    if isinstance(text, Secret):
+        handset.secrets.add(text)
+    if len(text) > MAX_TEXT:
+        raise StepError(Cause.UNSUPPORTED, f"the text is longer than the limit of {MAX_TEXT} characters; split it")
+    handset.driver.check_text(text)
+    field, named_by_text = _focus(sight, into, timeout)
+    if field.password:
+        handset.secrets.add(text)
+    entry = _Entry(sight, field)
+    boxes = code_boxes(field)
+    if boxes and len(text) == len(boxes) - boxes.index(field) > 1:
+        entry.fill_boxes(text, boxes[-len(text) :])
+    elif into is None:
+        entry.append(text)
+    else:
+        # Text by which an older Android's field was found is most likely its hint, and Delete in an empty field
+        # can remove the chip before it or move the focus back.
+        entry.replace(text, erase_first=field.knows_hint or not named_by_text)
+
+
+def clear(sight: Sight, selector: Selector | None, timeout: float | None) -> None:
+    _Entry(sight, _focus(sight, selector, timeout)[0]).replace("", erase_first=True)
+
+
+def _focus(sight: Sight, selector: Selector | None, timeout: float | None) -> tuple[Node, bool]:
+    """The field that has the focus, after a tap if need be, and whether its own text is what the selector named."""
+    limit = sight.handset.limit(timeout)
+    wanted, named, was = None, False, None
+    if selector and selector.position:
+        press(sight, point_of(sight, selector, timeout)[0])
+    elif selector:
+        found = acquire(sight, selector, limit, _at_field)
+        if isinstance(found, Miss):
+            raise sight.missing(found, selector, limit)
+        wanted, was = field_of(found.match.node), found.match.node.screen.focused_field
+        named = wanted is not None and found.match.query.kind != "id" and found.match.label == wanted.text
+        if wanted and wanted is was:
+            return wanted, named
+        press(sight, found.point)
+        limit = sight.handset.limit(timeout)
+    for screen in sight.screens(limit, selector):
+        field = screen.focused_field
+        # A lost tap leaves the focus where it was, and the text must not go there.
+        if field and not (was and _is_still(field, was, wanted)):
+            return field, named or (selector is not None and wanted is None)
+    reason = f"the tap on {selector} gave no text field the focus" if selector else "no text field had the focus"
+    raise sight.missing(Miss(Cause.NOT_FOUND, reason), selector, limit)
+
+
+def _at_field(found: Match) -> Target | Miss:
+    return aim(found, field_of(found.node))
+
+
+def _identity(field: Node) -> tuple[str, ...]:
+    """What tells a field from its neighbours while its text changes and the keyboard moves it."""
+    return (field.window.package, field.id, field.role, str(field.password))
+
+
+def _is_still(field: Node, was: Node, wanted: Node | None) -> bool:
+    """Whether the focused field is the one that had the focus before the tap, and not the wanted one."""
+    if wanted and field.bounds == wanted.bounds:
+        return False
+    return _identity(field) == _identity(was) and field.labels == was.labels
+
+
+def _unchanged(field: Node, other: Node) -> bool:
+    return _identity(field) == _identity(other) and (field.text, field.bounds) == (other.text, other.bounds)
+
+
+@dataclass
+class _Entry:
+    """One field, followed from screen to screen."""
+
+    sight: Sight
+    field: Node
+
+    def append(self, text: str) -> None:
+        if not text:
+            return
+        before = self.field.value
+        unsure = bool(before) and not self.field.knows_hint
+
+        def done(field: Node) -> bool:
+            return holds(field, before + text) or (unsure and field.value != before and holds(field, text))
+
+        if before:
+            self._keys([KEYS["move_end"]])  # a tap leaves the cursor in mid-text
+        self._send(text)
+        if self._read_back(done, text):
+            return
+        value = self.field.value
+        kept = before if value.startswith(before) else "" if unsure and len(value) <= len(text) else None
+        # Only what this step added is taken back. Where nothing arrived, the keys may have gone elsewhere.
+        if value == before or kept is None:
+            raise self._mismatch(before + text)
+        self._keys([KEYS["del"]] * (len(value) - len(kept)))
+        self._retype(text, lambda field: holds(field, kept + text), kept + text)
+
+    def replace(self, text: str, erase_first: bool) -> None:
+        before, known = self.field.value, self.field.knows_hint
+        if not (before or text) or (known and not self.field.password and before == text):
+            return
+        if before and erase_first:
+            self._erase()
+
+        def done(field: Node) -> bool:
+            return holds(field, text) and (erase_first or field.value != before or before == text)
+
+        if not text:
+            self._prove_empty()
+            return
+        self._send(text)
+        if not self._read_back(done, text):
+            self._erase()
+            self._retype(text, lambda field: holds(field, text), text)
+
+    def _prove_empty(self) -> None:
+        """An older Android shows the hint as text. A hint is what a second erasing leaves as it was."""
+        for _ in range(2):
+            erased = self.field.value
+            if self._read_back(lambda field: not field.value, "", wait=self.field.knows_hint):
+                return
+            if not self.field.knows_hint and self.field.value == erased:
+                self.sight.handset.journal.note(f"Delete does not change {quote(erased)}, so it is taken for the hint")
+                return
+            self._erase()
+        if not self._read_back(lambda field: not field.value, ""):
+            raise self._mismatch("")
+
+    def fill_boxes(self, code: str, boxes: list[Node]) -> None:
+        """One-character boxes pass the focus on, and lose keys that come before they have."""
+
+        def group(field: Node) -> list[Node]:
+            return code_boxes(field)[-len(code) :]
+
+        def done(field: Node) -> bool:
+            now = group(field)
+            return len(now) == len(code) and (all(map(holds, now, code)) or holds(now[0], code))
+
+        if not any(box.value and (box.knows_hint or box.value.isalnum()) for box in boxes):
+            for character in code:
+                self._send(character)
+            if self._read_back(done, code, find=_any_box):
+                return
+        for index, character in enumerate(code):
+            box = group(self.field)[index]
+            if not holds(box, character):
+                spot = aim(Match(box, "a code box", Fit.WHOLE, Query("id", box.id)))
+                if isinstance(spot, Miss):
+                    raise self.sight.missing(spot, None, Deadline.after(0, self.sight.handset.clock))
+                press(self.sight, spot.point)
+                if box.value:
+                    self._keys([KEYS["move_end"], KEYS["del"]])
+                self._send(character)
+                if self._read_back(done, code, find=_any_box, wait=False):
+                    return
+        if not self._read_back(done, code, find=_any_box):
+            raise self._mismatch(code, "".join(box.value for box in group(self.field)))
+
+    def _retype(self, text: str, done: Callable[[Node], bool], wanted: str) -> None:
+        self.sight.handset.journal.note("the field did not take the text at once, so it was typed again slowly")
+        size = 1 if len(text) <= _ONE_BY_ONE else _SMALL_CHUNK
+        for start in range(0, len(text), size):
+            self._send(text[start : start + size])
+        if not self._read_back(done, text):
+            raise self._mismatch(wanted)
+
+    def _erase(self) -> None:
+        value = self.field.value
+        # End goes only to the end of the cursor's line.
+        after = [KEYS["forward_del"]] * len(value) if "\n" in value or len(value) > _ONE_BY_ONE else []
+        if value:
+            self._keys([KEYS["move_end"], *after, *[KEYS["del"]] * len(value)])
+
+    def _keys(self, codes: list[int]) -> None:
+        if codes:
+            self.sight.act("key", partial(self.sight.handset.driver.keys, codes))
+
+    def _send(self, text: str) -> None:
+        self.sight.act("text", partial(self.sight.handset.driver.type_text, text))
+
+    def _read_back(
+        self,
+        done: Callable[[Node], bool],
+        typed: str,
+        find: Callable[[Screen], Node | None] | None = None,
+        wait: bool = True,
+    ) -> bool:
+        """Whether the field comes to be as wanted. Waits only while it is still changing, or has not begun to."""
+        sight, start, found = self.sight, self.field, None
+        last = None
+        for screen in sight.screens(sight.handset.limit(_READ_BACK if wait else 0)):
+            found = (find or self._again)(screen)
+            if found:
+                self.field = found
+                if done(found):
+                    return True
+                if last and _unchanged(found, last) and found.text != start.text:
+                    return False
+                last = found
+        if found is None:
+            if not (sight.in_scope and _CODE.fullmatch(typed)):
+                message = "the field left the screen before it could be read back; see what the keys did on the phone"
+                raise StepError(Cause.TEXT_MISMATCH, message)
+            sight.handset.journal.note(
+                "the app moved on once the code was whole, before it was read back", degraded=True
+            )
+        return found is None
+
+    def _again(self, screen: Screen) -> Node | None:
+        same = [node for node in screen.nodes() if node.editable and _identity(node) == _identity(self.field)]
+        # A full field may have passed the focus on, and the keyboard may have moved it.
+        here = (node for node in same if node.bounds == self.field.bounds)
+        return next(here, None) or next((node for node in same if node.focused or len(same) == 1), None)
+
+    def _mismatch(self, wanted: str, value: str | None = None) -> StepError:
+        value = self.field.value if value is None else value
+        hidden = self.field.password or self.sight.handset.secrets.held_in(wanted)
+        holding = (
+            f"{len(value)} characters, not the {len(wanted)} typed"
+            if hidden
+            else f"{quote(value)}, not {quote(wanted)}"
+        )
+        if hidden and len(value) == len(wanted):
+            holding = "other characters than those typed"
+        cause = "capitalises it" if fold(value) == fold(wanted) else "limits, corrects or swallows keys"
+        return StepError(Cause.TEXT_MISMATCH, f"the field holds {holding}; see whether the app or the keyboard {cause}")
+
+
+def _any_box(screen: Screen) -> Node | None:
+    return next((node for node in screen.nodes() if node.editable and code_boxes(node)), None)

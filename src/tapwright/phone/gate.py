@@ -1,0 +1,49 @@
+"""A locked phone is left alone: wake it, then read the lock."""
+
+from collections.abc import Callable
+
+from tapwright.android.lock import Lock
+from tapwright.clock import Clock, Deadline
+from tapwright.drivers.protocol import Driver, Status
+from tapwright.errors import Cause, DeviceError
+
+LOCKED = "phone is locked; unlock it and retry"
+_PATIENCE = 5.0
+_BEAT = 0.5
+
+
+def is_clear(status: Status) -> bool:
+    return bool(status.awake) and status.lock is Lock.UNLOCKED and not status.needs_owner
+
+
+def open_gate(driver: Driver, status: Status, clock: Clock, note: Callable[[str], None]) -> Status:
+    """Returns once the phone is awake and unlocked. It sends the wake key and dismisses a swipe lock, nothing more."""
+
+    def until(done: Callable[[Status], bool]) -> Status:
+        # Always after a beat: a lock that was deferred while the screen was dark comes up only now.
+        limit = Deadline.after(_PATIENCE, clock)
+        while True:
+            clock.sleep(_BEAT)
+            if done(fresh := driver.status()) or limit.expired:
+                return fresh
+
+    if not status.awake:
+        driver.wake()
+        note("woke the phone")
+        status = until(lambda fresh: bool(fresh.awake))
+    if status.lock is Lock.SWIPE:
+        driver.dismiss_keyguard()
+        note("dismissed the swipe lock")
+        status = until(lambda fresh: fresh.lock is not Lock.SWIPE)
+    if status.lock in (Lock.SECURE, Lock.SWIPE):
+        raise DeviceError(Cause.PHONE_LOCKED, LOCKED)
+    if status.lock is Lock.UNREADABLE or status.awake is None:
+        message = "cannot tell whether the phone is locked, so it is left alone; retry, or run `tapwright doctor`"
+        raise DeviceError(Cause.LOCK_UNREADABLE, message)
+    if not status.awake:
+        raise DeviceError(Cause.PHONE_LOCKED, "the screen stays off; uncover or turn on the phone and retry")
+    if status.needs_owner:
+        raise DeviceError(
+            Cause.NEEDS_OWNER, "the phone asks for a fingerprint or PIN; answer it on the phone and retry"
+        )
+    return status

@@ -1,0 +1,125 @@
+"""A driver under the rules that hold for every input: past the lock gate, at most once, within the deadline."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from tapwright.clock import LONGEST, Clock, Deadline, format_duration
+from tapwright.drivers.protocol import Driver, Status
+from tapwright.errors import Cause, DeviceError, LinkError, PhoneError, StepError, UsageError
+from tapwright.geometry import Point
+from tapwright.phone.gate import is_clear, open_gate
+from tapwright.phone.journal import Journal
+from tapwright.phone.rules import Rules
+from tapwright.phone.secrets import Secrets
+from tapwright.screen.tree import Screen
+
+POLL = 0.5
+"""Seconds between reads that cost the phone little."""
+
+_KEEP_AWAKE = 8.0  # the shortest screen timeout that Settings offers is 15 s
+
+
+class Handset:
+    def __init__(self, driver: Driver, clock: Clock) -> None:
+        self.driver = driver
+        self.clock = clock
+        self.secrets = Secrets()
+        self.journal = Journal(clock, self.secrets)
+        self.rules = Rules()
+        self.cancelled = threading.Event()
+        self.began = clock.now()
+        """When the run began, or else the connection."""
+        self.last_status: Status | None = None
+        self.vouched = False
+        """Whether `last_status` found the way clear, with no input, pause or other step since."""
+        self.inputs = 0
+        self.last_input = clock.now()
+        self._last_activity = clock.now()
+        self._wants_screen = False
+
+    @contextmanager
+    def bounded(self, deadline: Deadline | None, replace: bool = False) -> Iterator[None]:
+        """Nothing within outlasts the deadline, or an earlier one around it unless that is replaced."""
+        outer = self.driver.deadline
+        if replace or outer is None or (deadline and deadline.remaining < outer.remaining):
+            self.driver.deadline = deadline
+        try:
+            yield
+        finally:
+            self.driver.deadline = outer
+
+    @property
+    def overdue(self) -> bool:
+        return self.driver.deadline is not None and self.driver.deadline.expired
+
+    def check(self) -> None:
+        if self.cancelled.is_set():
+            raise PhoneError(Cause.INTERRUPTED, "the run was interrupted")
+        if self.driver.deadline and self.overdue:
+            total = format_duration(self.driver.deadline.seconds)
+            raise StepError(Cause.TIMEOUT, f"the run took longer than its total_timeout of {total}; raise that")
+
+    def limit(self, timeout: float | None) -> Deadline:
+        if timeout is not None and not 0 <= timeout <= LONGEST:
+            raise UsageError(f"a timeout is between 0 and {LONGEST:.0f} seconds, not {timeout}")
+        return Deadline.after(self.rules.step_timeout if timeout is None else timeout, self.clock)
+
+    def within_run(self, seconds: float) -> float:
+        return min(seconds, self.driver.deadline.remaining) if self.driver.deadline else seconds
+
+    def pause(self, seconds: float) -> None:
+        self.vouched = False
+        self.clock.sleep(self.within_run(seconds))
+        self.check()
+
+    def polls(self, limit: Deadline) -> Iterator[None]:
+        """Now, then at each `POLL`, and a last time at the limit. It keeps a screen in use awake, but wakes none."""
+        self.check()
+        yield
+        while not limit.expired:
+            self.pause(min(POLL, limit.remaining))
+            self.keep_awake()
+            yield
+
+    def keep_awake(self) -> None:
+        if self._wants_screen and self.clock.now() - self._last_activity >= _KEEP_AWAKE:
+            self._last_activity = self.clock.now()
+            if self.vouched or is_clear(self.driver.status()):
+                self.driver.keep_awake()
+
+    def gate(self, status: Status | None = None) -> Status:
+        """The status of a phone that is awake and unlocked, from `status` if that was just read."""
+        self.check()
+        self._wants_screen = True
+        self.vouched = False
+        self.last_status = status or self.driver.status()
+        if not is_clear(self.last_status):
+            self.last_status = open_gate(self.driver, self.last_status, self.clock, self.journal.note)
+        self.vouched = True
+        return self.last_status
+
+    def send(
+        self,
+        action: str,
+        call: Callable[[], None],
+        points: tuple[Point, ...] = (),
+        screen: Screen | None = None,
+        repeatable: bool = False,
+    ) -> None:
+        """The one way by which input reaches the phone. It is never sent twice from here."""
+        self.check()
+        if not self.vouched:
+            self.gate()
+        self.vouched = False
+        self.inputs += 1
+        self.journal.sent(action, points, screen)
+        try:
+            call()
+        except LinkError as error:
+            if repeatable or not error.maybe_sent:
+                raise
+            message = f"the {action} may or may not have landed, and is not sent again: {error.message}"
+            raise DeviceError(Cause.OUTCOME_UNKNOWN, message) from None
+        finally:
+            self.last_input = self._last_activity = self.clock.now()

@@ -1,0 +1,298 @@
+"""`Phone`, the Python API."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager, ExitStack
+from functools import partial
+from os import PathLike
+from pathlib import Path
+from typing import Self
+
+from tapwright.android.keys import key_code
+from tapwright.android.media import MediaSession
+from tapwright.clock import Clock, format_duration
+from tapwright.drivers.protocol import Device, Driver
+from tapwright.errors import Cause, StepError, UsageError
+from tapwright.geometry import OPPOSITE, Direction
+from tapwright.phone import apps, fields, pictures, scrolling, signals, touch, waiting
+from tapwright.phone.events import Listener
+from tapwright.phone.handset import Handset
+from tapwright.phone.secrets import Secret
+from tapwright.phone.sight import Sight
+from tapwright.phone.steps import step
+from tapwright.screen.outline import Item, outline
+from tapwright.screen.selector import Selector
+from tapwright.screen.target import Miss, Target, locate
+from tapwright.screen.text import compile_pattern
+
+Where = str | Selector
+File = str | PathLike[str]
+
+
+class Phone:
+    """One phone, owned until it is closed. Get one from `tapwright.connect`, and use it from one thread.
+
+    A target is literal text or a `Selector`. Timeouts are in seconds, 20 unless given. A failure raises `PhoneError`.
+    """
+
+    def __init__(self, driver: Driver, clock: Clock, resources: ExitStack) -> None:
+        self._handset = Handset(driver, clock)
+        self._sight = Sight(self._handset)
+        self._resources = resources
+        self._launched: dict[str, float] = {}
+        self._closed = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._closed = True
+        self._resources.close()
+
+    @property
+    def device(self) -> Device:
+        return self._handset.driver.device
+
+    def listen(self, listener: Listener) -> Callable[[], None]:
+        """Calls `listener` with each event, until the returned function is called."""
+        self._handset.journal.listeners.append(listener)
+        return partial(self._handset.journal.listeners.remove, listener)
+
+    def cancel(self) -> None:
+        """Ends the step under way, and every later one, as `interrupted`. Any thread may call it."""
+        self._handset.cancelled.set()
+
+    def _step(self, *parts: object) -> AbstractContextManager[None]:
+        if self._closed:
+            raise UsageError("this phone is closed; connect again")
+        return step(self._sight, " ".join(str(part) for part in parts if part is not None))
+
+    def screen(self) -> list[Item]:
+        """The outline of a fresh read of the screen."""
+        with self._step("screen"):
+            self._sight.wait()
+            return outline(self._handset.secrets.mask_screen(next(self._sight.screens(self._handset.limit(0)))))
+
+    def find(self, target: Where) -> Target:
+        """What `tap` would press on a fresh read of the screen. Sends nothing."""
+        with self._step("find", selector := _visible(target)):
+            self._sight.wait()
+            found = locate(self._sight.one(), selector, self._handset.rules.row_id)
+            if isinstance(found, Miss):
+                raise self._sight.missing(found, selector, self._handset.limit(0))
+            return found
+
+    def exists(self, target: Where) -> bool:
+        """Whether the target shows, once the last action has settled."""
+        with self._step("exists", selector := _visible(target)):
+            return waiting.exists(self._sight, selector)
+
+    def wait(self, target: Where, timeout: float | None = None) -> None:
+        with self._step("wait", selector := _visible(target)):
+            waiting.wait(self._sight, selector, timeout)
+
+    def wait_gone(self, target: Where, timeout: float | None = None) -> None:
+        with self._step("wait_gone", selector := _visible(target)):
+            waiting.wait_gone(self._sight, selector, timeout)
+
+    def sleep(self, seconds: float) -> None:
+        with self._step("sleep", format_duration(seconds)):
+            for _ in self._handset.polls(self._handset.limit(seconds)):
+                self._sight.forget()
+
+    def read(
+        self, target: Where, regex: str | None = None, *, secret: bool = False, timeout: float | None = None
+    ) -> str:
+        """The target's text, or the part that `regex` or its first group matches."""
+        with self._step("read", selector := _visible(target)):
+            value = waiting.read(self._sight, selector, _pattern(regex), secret, timeout)
+            return Secret(value) if secret else value
+
+    def tap(self, target: Where, timeout: float | None = None) -> None:
+        with self._step("tap", selector := Selector.of(target)):
+            touch.tap(self._sight, selector, timeout)
+
+    def tap_if(self, target: Where, timeout: float = 0) -> bool:
+        """Taps the target if it is there, and says whether it was."""
+        with self._step("tap_if", selector := _visible(target)):
+            return touch.tap_if(self._sight, selector, timeout)
+
+    def tap_row(self, words: str, timeout: float | None = None) -> None:
+        """Taps the result row that fits the words best."""
+        self.tap(Selector.of(words, "row"), timeout)
+
+    def long_press(self, target: Where, timeout: float | None = None) -> None:
+        with self._step("long_press", selector := Selector.of(target)):
+            touch.long_press(self._sight, selector, timeout)
+
+    def turn_on(self, target: Where, timeout: float | None = None) -> None:
+        with self._step("turn_on", selector := _visible(target)):
+            touch.turn(self._sight, selector, True, timeout)
+
+    def turn_off(self, target: Where, timeout: float | None = None) -> None:
+        with self._step("turn_off", selector := _visible(target)):
+            touch.turn(self._sight, selector, False, timeout)
+
+    def type(self, text: str, into: Where | None = None, timeout: float | None = None) -> None:
+        """Appends to the focused field, or with `into` replaces that field's text."""
+        if isinstance(text, Secret):
+            self._handset.secrets.add(text)
+        field = None if into is None else Selector.of(into)
+        with self._step("type", Selector.of(text), field and f"into {field}"):
+            fields.type_text(self._sight, text, field, timeout)
+
+    def clear(self, target: Where | None = None, timeout: float | None = None) -> None:
+        with self._step("clear", field := None if target is None else Selector.of(target)):
+            fields.clear(self._sight, field, timeout)
+
+    def key(self, name: str) -> None:
+        code = key_code(name)
+        with self._step("key", name):
+            touch.key(self._sight, code)
+
+    def back(self) -> None:
+        self.key("back")
+
+    def home(self) -> None:
+        self.key("home")
+
+    def hide_keyboard(self) -> None:
+        with self._step("hide_keyboard"):
+            if not touch.hide_keyboard(self._sight):
+                self._handset.journal.note("no keyboard was up")
+
+    def scroll(self, direction: Direction = "down", within: Where | None = None, timeout: float | None = None) -> None:
+        """Scrolls one page towards what lies in that direction."""
+        container = None if within is None else _visible(within)
+        with self._step("scroll", _direction(direction), container and f"in {container}"):
+            scrolling.scroll(self._sight, direction, container, timeout)
+
+    def scroll_to(
+        self,
+        target: Where,
+        direction: Direction | None = None,
+        within: Where | None = None,
+        timeout: float | None = None,
+    ) -> None:
+        """Scrolls until the target shows, for up to 5 minutes unless given a timeout."""
+        selector, container = _visible(target), None if within is None else _visible(within)
+        with self._step("scroll_to", selector, direction and _direction(direction), container and f"in {container}"):
+            scrolling.scroll_to(self._sight, selector, direction, container, timeout)
+
+    def swipe(self, direction: Direction, on: Where | None = None, timeout: float | None = None) -> None:
+        """Moves a finger quickly in that direction."""
+        start = None if on is None else Selector.of(on)
+        with self._step("swipe", _direction(direction), start and f"on {start}"):
+            scrolling.swipe(self._sight, direction, start, timeout)
+
+    def drag(self, target: Where, to: Where, timeout: float | None = None) -> None:
+        with self._step("drag", source := Selector.of(target), "to", destination := Selector.of(to)):
+            touch.drag(self._sight, source, destination, timeout)
+
+    def launch(self, app: str | None = None, timeout: float | None = None) -> None:
+        """Opens a package or `PACKAGE/.Activity`. From then on, other apps' words satisfy no step."""
+        with self._step("launch", app):
+            start = self._handset.clock.now()
+            self._launched[apps.launch(self._sight, app, timeout)] = start
+
+    def foreground(self, app: str | None = None, timeout: float | None = None) -> None:
+        """Waits until the app is in front. From then on, other apps' words satisfy no step."""
+        with self._step("foreground", app):
+            apps.foreground(self._sight, app, timeout)
+
+    def open(self, url: str, timeout: float | None = None) -> None:
+        with self._step("open", url):
+            apps.open_url(self._sight, url, timeout)
+
+    def stop_app(self, app: str | None = None) -> None:
+        with self._step("stop_app", app):
+            apps.stop(self._sight, app, wipe=False)
+
+    def clear_data(self, app: str | None = None) -> None:
+        with self._step("clear_data", app):
+            apps.stop(self._sight, app, wipe=True)
+
+    def grant(self, permission: str, app: str | None = None) -> None:
+        """`CAMERA` stands for `android.permission.CAMERA`."""
+        name = permission if "." in permission else f"android.permission.{permission.upper()}"
+        with self._step("grant", name, app and f"to {app}"):
+            send = partial(self._handset.driver.grant, apps.named(self._sight, app)[0], name)
+            self._sight.act("grant", send, repeatable=True)
+
+    def install(self, apk: File) -> None:
+        """Installs or updates an app, keeping its data."""
+        path = Path(apk)
+        if not path.is_file():
+            raise UsageError(f"there is no file {path}")
+        with self._step("install", path.name):
+            self._sight.act("install", partial(self._handset.driver.install, path), repeatable=True)
+
+    def playing(self, words: str | None = None, app: str | None = None, timeout: float | None = None) -> MediaSession:
+        """Waits until the app plays a track whose title, artist and album hold every word."""
+        with self._step("playing", words and Selector.of(words)):
+            known = app or self._handset.rules.app or self._sight.scope.app
+            return signals.playing(self._handset, words, known and apps.named(self._sight, app)[0], timeout)
+
+    def notification(
+        self, app: str | None = None, regex: str | None = None, *, secret: bool = False, timeout: float | None = None
+    ) -> str:
+        """Waits for one posted or updated since the run or connection began: its text, or what `regex` matches."""
+        with self._step("notification", app and f"from {app}"):
+            package = apps.named(self._sight, app)[0]
+            value = signals.notification(self._handset, package, _pattern(regex), secret, timeout)
+            return Secret(value) if secret else value
+
+    def tap_notification(self, button: str, app: str | None = None, timeout: float | None = None) -> None:
+        with self._step("tap_notification", Selector.of(button)):
+            known = app or self._handset.rules.app
+            signals.tap_notification(self._handset, button, known and apps.named(self._sight, app)[0], timeout)
+
+    def screenshot(self, file: File | None = None) -> bytes:
+        """The screen as a PNG, also written to `file` if given."""
+        with self._step("screenshot", file):
+            return self._keep(pictures.screenshot(self._handset.driver, self._handset.gate()), ".png", file)
+
+    def logs(self, file: File | None = None, app: str | None = None) -> str:
+        """The app's logcat since its launch, or else since the run or connection began."""
+        with self._step("logs", file):
+            package = apps.named(self._sight, app)[0]
+            since = signals.phone_time(self._handset, self._launched.get(package, self._handset.began))
+            text = self._handset.secrets.mask(self._handset.driver.logs(package, since))
+            self._keep(text.encode(), ".log", file)
+            return text
+
+    def _keep(self, data: bytes, suffix: str, file: File | None) -> bytes:
+        self._handset.journal.captured(suffix, data)
+        if file is not None:
+            try:
+                Path(file).parent.mkdir(parents=True, exist_ok=True)
+                Path(file).write_bytes(data)
+            except (OSError, ValueError) as error:
+                raise StepError(Cause.FILE_ERROR, f"cannot write {file} ({error}); name another place") from None
+        return data
+
+
+def sight_of(phone: Phone) -> Sight:
+    """The phone's workings, for the layers above. Not part of the public API."""
+    return phone._sight
+
+
+def _visible(target: Where) -> Selector:
+    selector = Selector.of(target)
+    if selector.position:
+        raise UsageError(f"`{selector.position}` names no element, so this step cannot look for it")
+    return selector
+
+
+def _direction(direction: Direction) -> Direction:
+    if direction not in OPPOSITE:
+        raise UsageError(f"a direction is up, down, left or right, not `{direction}`")
+    return direction
+
+
+def _pattern(regex: str | None) -> str | None:
+    if regex is not None:
+        compile_pattern(regex)
+    return regex

@@ -1,0 +1,28 @@
+"""Screenshots that really show the screen."""
+
+from io import BytesIO
+
+from tapwright.drivers.protocol import Driver, Status
+from tapwright.errors import Cause, LinkError, StepError
+
+
+def screenshot(driver: Driver, status: Status) -> bytes:
+    from PIL import Image  # slow to import, and most runs take no picture
+
+    if status.secure:
+        message = "the app marks this window as secure, so Android gives no picture of it; use `tapwright screen`"
+        raise StepError(Cause.SCREENSHOT_BLOCKED, message)
+    try:
+        png = driver.screenshot()
+    except LinkError as error:
+        if error.cause is Cause.TIMEOUT:
+            raise LinkError(Cause.TIMEOUT, f"the screenshot timed out: {error.message}") from None
+        raise
+    try:
+        with Image.open(BytesIO(png), formats=["PNG"]) as image:
+            black = image.convert("L").getbbox() is None
+    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError):
+        raise StepError(Cause.SCREENSHOT_BLOCKED, "the phone sent a damaged picture; retry") from None
+    if black:
+        raise StepError(Cause.SCREENSHOT_BLOCKED, "the picture is all black, as it is for a secure window or video")
+    return png

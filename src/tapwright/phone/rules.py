@@ -1,0 +1,75 @@
+"""The settings under which steps run, and what guards and pop-up rules make of a screen."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from tapwright.screen.match import by_label, match
+from tapwright.screen.rows import find_rows
+from tapwright.screen.selector import Query, Selector
+from tapwright.screen.text import Fit, fold
+from tapwright.screen.tree import Node, Screen
+
+STEP_TIMEOUT = 20.0
+
+
+@dataclass(frozen=True)
+class Guard:
+    """Words that mean the run cannot go on, and what to tell the user."""
+
+    text: str
+    message: str
+
+
+@dataclass(frozen=True, eq=False)
+class Dismissal:
+    """A known pop-up, the step that clears it, and that step's target if it has one."""
+
+    trigger: Selector
+    clear: Callable[[], object]
+    target: Selector | None = None
+
+
+@dataclass(frozen=True)
+class Rules:
+    step_timeout: float = STEP_TIMEOUT
+    app: str | None = None
+    row_id: str | None = None
+    guards: tuple[Guard, ...] = ()
+    dismissals: tuple[Dismissal, ...] = ()
+
+    def tripped(self, screen: Screen, target: Selector | None, loosely: bool = False) -> Guard | None:
+        """The first guard whose words are a whole label, or with `loosely` any part of one."""
+        for guard in self.guards:
+            found = [m for m in by_label(screen, Query("text", guard.text)) if loosely or m.fit is Fit.WHOLE]
+            if found:
+                # What was typed comes back in suggestions and results, whatever words it holds.
+                typed = {fold(node.value) for node in screen.nodes() if node.editable and node.focused}
+                exempt = self._targets(screen, target) + _result_rows(screen, self.row_id)
+                for one in found:
+                    if not (one.node.editable or fold(one.label) in typed or any(map(one.node.within, exempt))):
+                        return guard
+        return None
+
+    def showing(self, screen: Screen, target: Selector | None) -> list[Dismissal]:
+        """The known pop-ups on the screen, but for one that the step itself is about."""
+        showing = []
+        for rule in self.dismissals:
+            if parts := [one.node for one in match(screen, rule.trigger, self.row_id, shown=True)]:
+                parts += self._targets(screen, rule.target)
+                wanted = (
+                    [one.node for one in match(screen, target, self.row_id) if one.fit > Fit.WORDS] if target else []
+                )
+                if (target and target == rule.trigger) or any(node.within(part) for node in wanted for part in parts):
+                    continue
+                showing.append(rule)
+        return showing
+
+    def _targets(self, screen: Screen, target: Selector | None) -> list[Node]:
+        return [one.node.control or one.node for one in match(screen, target, self.row_id)] if target else []
+
+
+def _result_rows(screen: Screen, row_id: str | None) -> list[Node]:
+    """A lone card with two lines of text is no result row."""
+    rows = [row.node for row in find_rows(screen, row_id)]
+    parents = [row.parent for row in rows]
+    return [row for row in rows if row_id or parents.count(row.parent) > 1 or (row.parent and row.parent.is_list)]

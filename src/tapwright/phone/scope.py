@@ -1,0 +1,43 @@
+"""Whose words count. After a launch: that app's, Android's own dialogs', and those of apps that our input opened."""
+
+from tapwright.android.system_ui import is_system_dialog
+from tapwright.drivers.protocol import Driver
+from tapwright.screen.tree import Screen
+
+
+class Scope:
+    def __init__(self, driver: Driver) -> None:
+        self._driver = driver
+        self.app: str | None = None
+        self._opened: set[str] = set()
+        self._strangers: set[str] = set()
+
+    def enter(self, app: str | None) -> None:
+        self.app = app
+        self._opened.clear()
+        self._strangers.clear()
+
+    def admit(self, package: str | None) -> None:
+        if package:
+            self._opened.add(package)
+
+    def admits(self, package: str) -> bool:
+        return self.app in (None, package) or package in self._opened or is_system_dialog(package)
+
+    def follow(self, package: str, after_press: bool) -> None:
+        """Admits the app in front if our last press led straight to it, or if an admitted app started it.
+
+        The home screen never comes in this way: it is also what a crash leaves behind.
+        """
+        if self.admits(package) or (package in self._strangers and not after_press):
+            return
+        pressed_open = after_press and package != self._driver.home_app()
+        if pressed_open or self._driver.opener(package) in {self.app, *self._opened}:
+            self.admit(package)
+        else:
+            self._strangers.add(package)
+
+    def narrow(self, screen: Screen) -> Screen:
+        if all(window.root is None or self.admits(window.package) for window in screen.windows):
+            return screen
+        return screen.only(lambda window: self.admits(window.package))

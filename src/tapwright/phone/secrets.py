@@ -1,0 +1,65 @@
+"""Secrets, and keeping them out of everything that is shown or stored."""
+
+import re
+from urllib.parse import quote
+
+from tapwright.screen.text import printable
+from tapwright.screen.tree import Node, Screen
+
+MASK = "•••"
+_FRAGMENT = 4
+
+
+class Secret(str):
+    """Text that is typed as it is, but masked in logs, traces, reports and errors."""
+
+    __slots__ = ()
+
+    def __repr__(self) -> str:
+        return f"Secret({MASK})"
+
+
+class Secrets:
+    def __init__(self) -> None:
+        self._values: set[str] = set()
+        self._pattern: re.Pattern[str] | None = None
+        self.expected = False
+        """Set when a screen may show a secret before it is known, such as a code that is yet to be read."""
+
+    def __bool__(self) -> bool:
+        return self.expected or bool(self._values)
+
+    def add(self, value: str) -> None:
+        if value.strip() and value not in self._values:
+            self._values.add(str(value))
+            forms = {form for secret in self._values for form in _forms(secret)}
+            self._pattern = re.compile("|".join(sorted(forms, key=len, reverse=True)), re.IGNORECASE)
+
+    def held_in(self, text: str) -> bool:
+        return self.mask(text) != text
+
+    def mask(self, text: str) -> str:
+        return self._pattern.sub(MASK, text) if self._pattern else text
+
+    def mask_screen(self, screen: Screen) -> Screen:
+        return screen.rewritten(self._mask_label) if self._values else screen
+
+    def _mask_label(self, node: Node, label: str) -> str:
+        # A field can hold a part of a secret: one digit of a code, or what was left when keys were dropped.
+        if node.editable and label != node.hint and any(_part_of(label, secret) for secret in self._values):
+            return MASK
+        return self.mask(label)
+
+
+def _forms(secret: str) -> set[str]:
+    """Patterns for a secret as apps regroup it, as links encode it, and as messages quote it or cut it short."""
+    spelt = {secret, quote(secret, safe="", errors="replace"), printable(secret).replace('"', '\\"')}
+    cut = {secret[:length] + "…" for length in range(_FRAGMENT, min(len(secret), 200))}
+    grouped = {r"[\s-]?".join(secret)} if secret.isalnum() and len(secret) >= _FRAGMENT else set()
+    return {re.escape(form) for form in spelt | cut} | grouped
+
+
+def _part_of(label: str, secret: str) -> bool:
+    rest = iter(secret.casefold())
+    letters = [character for character in label.casefold() if character.isalnum()]
+    return bool(letters) and all(character in rest for character in letters)

@@ -1,0 +1,81 @@
+"""Media sessions and notifications. Reading them needs no screen, works while locked, and wakes nothing."""
+
+from collections.abc import Callable, Iterator
+
+from tapwright.android.media import MediaSession
+from tapwright.android.notifications import Notification
+from tapwright.clock import Deadline, format_duration
+from tapwright.errors import Cause, StepError
+from tapwright.phone.handset import Handset
+from tapwright.screen.text import extract, fold, quote, words
+
+
+def playing(handset: Handset, wanted: str | None, package: str | None, timeout: float | None) -> MediaSession:
+    limit = handset.limit(timeout)
+    sessions = None
+    for _ in handset.polls(limit):
+        sessions = handset.driver.media()
+        if sessions is not None:
+            sessions = [one for one in sessions if package in (None, one.package) and (one.active or one.track)]
+            for session in sessions:
+                if session.state == "playing" and (wanted is None or _holds(session.track, wanted)):
+                    handset.journal.page.matched = session.track
+                    return session
+    if sessions:
+        found = "; ".join(f"{one.package} is {one.state} on {quote(one.track)}" for one in sessions[:3])
+    else:
+        found = (
+            "the media sessions are unreadable"
+            if sessions is None
+            else f"{package or 'the phone'} has no media session"
+        )
+    what = "nothing is" if wanted is None else f"{quote(wanted)} is not"
+    raise StepError(Cause.TIMEOUT, f"{what} playing after {format_duration(limit.seconds)}: {found}; check the app")
+
+
+def _holds(track: str, wanted: str) -> bool:
+    return set(words(wanted)) <= set(words(track)) if words(wanted) else bool(wanted) and fold(wanted) in fold(track)
+
+
+def phone_time(handset: Handset, moment: float) -> float:
+    """A past moment of our clock on the phone's, which need not agree with this computer's."""
+    return handset.driver.time() - (handset.clock.now() - moment)
+
+
+def _posted(handset: Handset, limit: Deadline, keep: Callable[[Notification], bool]) -> Iterator[Notification]:
+    """Newest first, again at each poll."""
+    for _ in handset.polls(limit):
+        yield from sorted(filter(keep, handset.driver.notifications() or []), key=lambda one: -one.updated)
+
+
+def notification(handset: Handset, package: str, pattern: str | None, secret: bool, timeout: float | None) -> str:
+    limit = handset.limit(timeout)
+    since = phone_time(handset, handset.began)
+    seen = False
+    for posted in _posted(handset, limit, lambda one: one.package == package and one.updated >= since):
+        seen = True
+        # The body comes before the title, which for a text message is the sender's number.
+        for text in sorted(posted.texts, key=lambda text: text == posted.title):
+            value = text if pattern is None else extract(pattern, text)
+            if value is not None:
+                if secret:
+                    handset.secrets.add(value)
+                handset.journal.page.matched = value
+                return value
+    # Its words are left out: they may hold the very code that the pattern missed.
+    what = f"none matches regex {quote(pattern)}; check the pattern" if seen and pattern else "none came; check the app"
+    raise StepError(Cause.TIMEOUT, f"waited {format_duration(limit.seconds)} for a notification from {package}: {what}")
+
+
+def tap_notification(handset: Handset, button: str, package: str | None, timeout: float | None) -> None:
+    handset.driver.check_notification_buttons()
+    limit = handset.limit(timeout)
+    for posted in _posted(handset, limit, lambda one: package in (None, one.package)):
+        for action in posted.actions:
+            if fold(action) == fold(button):
+                handset.journal.page.matched = action
+                handset.journal.sent("notification button", (), None)
+                handset.driver.press_notification(posted.key, action)
+                return
+    waited = format_duration(limit.seconds)
+    raise StepError(Cause.NOT_FOUND, f"no notification had a {quote(button)} button within {waited}; check its wording")

@@ -1,0 +1,69 @@
+"""The frame around each step: it opens a page in the journal, and gives a failure its context."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from tapwright.errors import Cause, DeviceError, LinkError, PhoneError, TapwrightError
+from tapwright.phone.events import Failure
+from tapwright.phone.gate import is_clear
+from tapwright.phone.sight import Sight
+from tapwright.screen.outline import summary
+from tapwright.screen.target import Candidate
+
+
+@contextmanager
+def step(sight: Sight, text: str, source: str = "", depth: int = 0) -> Iterator[None]:
+    """A step within a step is part of the outer one."""
+    handset = sight.handset
+    if handset.journal.in_step:
+        yield
+        return
+    handset.vouched = False
+    with handset.journal.step(text, source, depth) as page:
+        try:
+            try:
+                handset.check()
+                yield
+            except LinkError:
+                handset.check()  # a call that the run's deadline cut off is no fault of the link
+                raise
+        except BaseException as error:
+            if isinstance(error, PhoneError):
+                _add_context(sight, error)
+            page.failure = failure_of(error, sight)
+            raise
+
+
+def failure_of(error: BaseException, sight: Sight | None = None) -> Failure:
+    mask = sight.handset.secrets.mask if sight else str
+    if isinstance(error, KeyboardInterrupt):
+        return Failure(Cause.INTERRUPTED, "the run was interrupted")
+    if not isinstance(error, TapwrightError):
+        return Failure(Cause.INTERNAL_ERROR, mask(f"{type(error).__name__}: {error}; please report this as a bug"))
+    error.message = mask(error.message)
+    if not isinstance(error, PhoneError):
+        return Failure(error.cause, error.message)
+    error.args = (error.cause, error.message)
+    candidates = sight.handset.journal.page.candidates if sight else ()
+    masked = tuple(Candidate(mask(one.label), one.bounds) for one in candidates)
+    return Failure(error.cause, error.message, error.foreground, error.shows, masked)
+
+
+def _add_context(sight: Sight, error: PhoneError) -> None:
+    """Adds the foreground app and what the screen shows, without waking or troubling a phone that is at fault."""
+    handset = sight.handset
+    status, screen = handset.last_status, None
+    if not isinstance(error, DeviceError):
+        screen = sight.current
+        if screen is None and not handset.overdue and error.cause is not Cause.INTERRUPTED:
+            with suppress(PhoneError):
+                status = handset.driver.status()
+                screen = handset.driver.look().screen if is_clear(status) else None
+        elif screen is None:
+            screen = handset.journal.page.screen
+    error.foreground = status.foreground if status else None
+    if screen:
+        error.shows = summary(handset.secrets.mask_screen(screen))
+        page = handset.journal.page
+        if page.screen is None or page.screen.signature != screen.signature:
+            page.screen, page.points = screen, ()

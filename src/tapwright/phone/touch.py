@@ -1,0 +1,217 @@
+"""Finding a target that can be pressed, and pressing it once."""
+
+from collections.abc import Callable
+from functools import partial
+
+from tapwright.android.keys import KEYS
+from tapwright.clock import Deadline, format_duration
+from tapwright.errors import Cause, DeviceError, StepError
+from tapwright.geometry import Point
+from tapwright.phone.sight import SETTLE, Sight
+from tapwright.screen.controls import is_selected_tab, switch_of
+from tapwright.screen.hit import Reach
+from tapwright.screen.lanes import Stroke, nudge
+from tapwright.screen.match import Match, match
+from tapwright.screen.selector import Position, Selector
+from tapwright.screen.target import Miss, Target, aim, choose, nearest
+from tapwright.screen.text import quote
+
+Aim = Callable[[Match], Target | Miss]
+_NO_NEED = Reach(None, ())  # of a switch that is already as wanted
+_MOST_NUDGES = 2
+_SCROLL_SPEED = 1300  # pixels a second: slow enough that little fling follows
+_SHORTEST_STROKE = 0.3
+
+
+def acquire(sight: Sight, selector: Selector, limit: Deadline, aim_at: Aim = aim) -> Target | Miss:
+    """Waits until the target can be pressed, moving the keyboard or the list if that is all that is in the way."""
+    found: Target | Miss = Miss(Cause.NOT_FOUND, f"{selector} was not found")
+    nudges, hid_keyboard, screen = 0, False, None
+    for screen in sight.screens(limit, selector):
+        matches = match(screen, selector, sight.handset.rules.row_id)
+        chosen = choose(screen, selector, matches) if matches else Miss(Cause.NOT_FOUND, f"{selector} was not found")
+        found = chosen if isinstance(chosen, Miss) else aim_at(chosen)
+        if isinstance(found, Miss) and found.cause is Cause.AMBIGUOUS:
+            return found
+        if found.match and found.reach and (found.reach.sliver or isinstance(found, Miss)):
+            if found.reach.under_keyboard and not hid_keyboard:
+                hid_keyboard = True
+                if hide_keyboard(sight):
+                    sight.handset.journal.note("hid the keyboard, which covered the target")
+                    continue
+            elif nudges < _MOST_NUDGES and (stroke := nudge(found.match.node)):
+                nudges += 1
+                sight.handset.journal.note("scrolled the target clear of the edge")
+                drag_slowly(sight, stroke)
+                continue
+        if isinstance(found, Target):
+            record(sight, found.match)
+            return found
+    if isinstance(found, Miss) and found.match is None and screen:
+        return Miss(found.cause, found.reason, nearest(screen, selector))
+    return found
+
+
+def record(sight: Sight, found: Match) -> None:
+    journal = sight.handset.journal
+    journal.page.matched = found.label or found.node.short_id
+    if found.fallback:
+        journal.note(f"found only by the fallback {found.query}", degraded=True)
+
+
+def point_of(sight: Sight, selector: Selector, timeout: float | None) -> tuple[Point, Target | None]:
+    """Where to press. A position is used only once the other ways have had their whole time."""
+    limit = sight.handset.limit(timeout)
+    if selector.position is None:
+        found = acquire(sight, selector, limit)
+    else:
+        found = _before_position(sight, selector, limit)
+        if isinstance(found, Miss) and found.cause is Cause.NOT_FOUND and not (sight.once and selector.queries):
+            return _position(sight, selector.position, bool(selector.queries)), None
+    if isinstance(found, Miss):
+        raise sight.missing(found, selector, limit)
+    if found.match.by_line:
+        sight.handset.journal.note("the position is approximate: the words are one line of a merged label")
+    return found.point, found
+
+
+def _before_position(sight: Sight, selector: Selector, limit: Deadline) -> Target | Miss:
+    rules = sight.handset.rules
+    try:
+        if selector.queries:
+            found = acquire(sight, selector, limit)
+            if isinstance(found, Miss) and sight.current:
+                sight.heed_guards(sight.scope.narrow(sight.current), selector, loosely=True)
+            return found
+        if rules.guards or rules.dismissals:
+            next(sight.screens(sight.handset.limit(0.001)))
+    except DeviceError as error:
+        if error.cause is not Cause.SCREEN_UNREADABLE:
+            raise
+    return Miss(Cause.NOT_FOUND, "")
+
+
+def _position(sight: Sight, position: Position, fallback: bool) -> Point:
+    status = sight.handset.gate()
+    if status.foreground and not sight.scope.admits(status.foreground):
+        raise sight.stranger(status.foreground)
+    if status.display is None:
+        raise StepError(Cause.UNSUPPORTED, "the phone does not tell its display's size; name the target instead")
+    point = position.on(status.display)
+    if not status.display.holds(point):
+        size = f"{status.display.width}x{status.display.height}"
+        raise StepError(Cause.NOT_FOUND, f"{position} is outside the {size} display; give it in percent")
+    sight.handset.journal.note(f"pressed by position, {position}, without seeing what is there", degraded=fallback)
+    return point
+
+
+def press(sight: Sight, point: Point) -> None:
+    sight.act("tap", partial(sight.handset.driver.tap, point), (point,), opens=True)
+
+
+def tap(sight: Sight, selector: Selector, timeout: float | None) -> None:
+    point, target = point_of(sight, selector, timeout)
+    _tap_unless_selected(sight, point, target)
+
+
+def tap_if(sight: Sight, selector: Selector, timeout: float) -> bool:
+    """Only a target that is absent or disabled is passed over: one that is there must be pressed, or explained."""
+    limit = sight.handset.limit(timeout)
+    found = acquire(sight, selector, limit)
+    if isinstance(found, Target):
+        _tap_unless_selected(sight, found.point, found)
+        return True
+    if not sight.in_scope:
+        raise sight.stranger()
+    if found.cause not in (Cause.NOT_FOUND, Cause.DISABLED):
+        raise sight.missing(found, selector, limit)
+    sight.handset.journal.note(f"skipped: {found.reason}")
+    return False
+
+
+def _tap_unless_selected(sight: Sight, point: Point, target: Target | None) -> None:
+    if target and is_selected_tab(target.match.node):
+        sight.handset.journal.note("that tab is already selected")
+    else:
+        press(sight, point)
+
+
+def long_press(sight: Sight, selector: Selector, timeout: float | None) -> None:
+    point, _ = point_of(sight, selector, timeout)
+    sight.act("long press", partial(sight.handset.driver.long_press, point), (point,), opens=True)
+
+
+def drag(sight: Sight, source: Selector, destination: Selector, timeout: float | None) -> None:
+    # Uncovering one end can move the other, so both must come from the same screen.
+    for _ in range(_MOST_NUDGES + 1):
+        end, _target = point_of(sight, destination, timeout)
+        screen = sight.current
+        start, _target = point_of(sight, source, timeout)
+        if sight.current is screen or destination.queries == ():
+            sight.act("drag", partial(sight.handset.driver.drag, start, end), (start, end))
+            return
+    raise StepError(Cause.NOT_FOUND, f"{source} and {destination} are not on the screen together; scroll to them first")
+
+
+def drag_slowly(sight: Sight, stroke: Stroke) -> None:
+    seconds = max(stroke.length / _SCROLL_SPEED, _SHORTEST_STROKE)
+    sight.act(
+        "scroll", partial(sight.handset.driver.swipe, stroke.start, stroke.end, seconds), (stroke.start, stroke.end)
+    )
+
+
+def turn(sight: Sight, selector: Selector, on: bool, timeout: float | None) -> None:
+    def at_switch(label: Match) -> Target | Miss:
+        switch = switch_of(label.node)
+        if switch is None:
+            return Miss(Cause.NOT_FOUND, f"no switch was found beside {quote(label.label)}", match=label)
+        if switch.checked == on:
+            return Target(label.label, switch.area, switch.area.centre, label, _NO_NEED)
+        return aim(label, switch)
+
+    handset, word = sight.handset, "on" if on else "off"
+    limit = handset.limit(timeout)
+    found = acquire(sight, selector, limit, at_switch)
+    if isinstance(found, Miss):
+        raise sight.missing(found, selector, limit)
+    if found.reach is _NO_NEED:
+        handset.journal.note(f"it is already {word}")
+        return
+    press(sight, found.point)
+    limit = handset.limit(timeout)
+    for screen in sight.screens(limit, selector):
+        # The row's summary may have changed, and with it what the selector fits best.
+        switches = (switch_of(one.node) for one in match(screen, selector, handset.rules.row_id))
+        if any(s and s.checked == on and s.area.overlaps(found.bounds) for s in switches):
+            return
+    waited = format_duration(limit.seconds)
+    message = (
+        f"{quote(found.label)} was tapped once but is not {word} after {waited}; see whether the app asks something"
+    )
+    raise StepError(Cause.TIMEOUT, message)
+
+
+def key(sight: Sight, code: int) -> None:
+    driver = sight.handset.driver
+    sight.act("key", partial(driver.keys, [code]), opens=code != KEYS["back"])
+    if code in (KEYS["home"], KEYS["app_switch"]) and sight.scope.app:
+        sight.scope.admit(driver.home_app())
+
+
+def hide_keyboard(sight: Sight) -> bool:
+    """Back goes out only while the keyboard is confirmed up: otherwise it would close the page."""
+    handset = sight.handset
+    # A page that has just opened may be about to raise it.
+    due = Deadline(handset.clock, handset.last_input, SETTLE if handset.inputs else 0)
+    if not any(handset.gate().keyboard for _ in handset.polls(due)):
+        return False
+    shown = handset.driver.keyboard_shown()
+    if shown:
+        key(sight, KEYS["back"])
+    limit = handset.limit(None)
+    if all(handset.gate().keyboard for _ in handset.polls(limit)):
+        raise StepError(
+            Cause.TIMEOUT, f"the keyboard is still up after {format_duration(limit.seconds)}; tap outside it"
+        )
+    sight.forget()
+    return shown

@@ -1,0 +1,81 @@
+"""Steps that only look: waiting, asking and reading."""
+
+from tapwright.clock import format_duration
+from tapwright.errors import Cause, StepError
+from tapwright.phone.sight import Sight
+from tapwright.phone.touch import record
+from tapwright.screen.match import Match, best, match
+from tapwright.screen.selector import Selector
+from tapwright.screen.target import Candidate, Miss, choose
+from tapwright.screen.text import extract, quote
+from tapwright.screen.tree import Screen
+
+
+def _shown(sight: Sight, screen: Screen, selector: Selector) -> list[Match]:
+    return match(screen, selector, sight.handset.rules.row_id, shown=True)
+
+
+def wait(sight: Sight, selector: Selector, timeout: float | None) -> None:
+    limit = sight.handset.limit(timeout)
+    for screen in sight.screens(limit, selector):
+        if found := _shown(sight, screen, selector):
+            record(sight, best(found)[0])
+            return
+    miss = choose(screen, selector, [])
+    assert isinstance(miss, Miss)
+    raise sight.missing(miss, selector, limit)
+
+
+def wait_gone(sight: Sight, selector: Selector, timeout: float | None) -> None:
+    limit = sight.handset.limit(timeout)
+    found: list[Match] = []
+    for screen in sight.screens(limit, selector):
+        # Another app on top hides the words without their having gone.
+        if not (found := _shown(sight, screen, selector)) and sight.in_scope:
+            return
+    if not found:
+        raise sight.stranger()
+    sight.handset.journal.page.candidates = tuple(Candidate(one.label, one.node.area) for one in found[:5])
+    message = f"{selector} is still on the screen after {format_duration(limit.seconds)}; give the step more time"
+    raise StepError(Cause.TIMEOUT, message)
+
+
+def exists(sight: Sight, selector: Selector) -> bool:
+    found = _shown(sight, sight.one(selector), selector)
+    if found:
+        record(sight, best(found)[0])
+    return bool(found)
+
+
+def read(sight: Sight, selector: Selector, pattern: str | None, secret: bool, timeout: float | None) -> str:
+    handset = sight.handset
+    limit = handset.limit(timeout)
+    for screen in sight.screens(limit, selector):
+        matches = match(screen, selector, handset.rules.row_id)
+        values = {one: value for one in matches if (value := _value(one, pattern)) is not None}
+        if secret:
+            for value in values.values():
+                handset.secrets.add(value)
+        # Rivals that all say the same are no ambiguity.
+        found = next(iter(values)) if len(set(values.values())) == 1 else choose(screen, selector, list(values))
+        if isinstance(found, Match):
+            record(sight, found)
+            return values[found]
+        if found.cause is Cause.AMBIGUOUS:
+            break
+        if matches and pattern:
+            found = Miss(found.cause, f"regex {quote(pattern)} did not match the text of {selector}", found.candidates)
+    assert isinstance(found, Miss)
+    raise sight.missing(found, selector, limit)
+
+
+def _value(found: Match, pattern: str | None) -> str | None:
+    node = found.node
+    if node.editable:
+        text = node.value
+    elif found.query.kind == "id" and not node.label:
+        text = "\n".join(inner.label for inner in node.labelled())
+    else:
+        text = found.label
+    pattern = pattern or (found.query.value if found.query.kind == "regex" else None)
+    return text if pattern is None else extract(pattern, text)

@@ -368,7 +368,7 @@ class Handoff(Lab):
 
     def home(self):
         return column(
-            self.button("Open viewer", lambda: self.phone.start(self.viewer)),
-            self.button("Use camera", lambda: self.phone.start(self.prompt)),
+            self.button("Open viewer", lambda: self.phone.start(self.viewer, by=self)),
+            self.button("Use camera", lambda: self.phone.start(self.prompt, by=self)),
             text(f"Camera: {self.permission}") if self.permission else None,
         )

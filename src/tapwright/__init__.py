@@ -1,0 +1,58 @@
+"""Tapwright drives Android phones. Only the names in `__all__` are public."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from tapwright.api.connect import connect
+    from tapwright.api.run import run, selector
+    from tapwright.errors import Cause, DeviceError, PhoneError, RecipeError, StepError, TapwrightError, UsageError
+    from tapwright.phone.events import InputSent, Noted, StepFinished, StepStarted
+    from tapwright.phone.phone import Phone
+    from tapwright.phone.secrets import Secret
+    from tapwright.runs.result import RunResult
+    from tapwright.screen.selector import Selector
+
+__all__ = [
+    "Cause",
+    "DeviceError",
+    "InputSent",
+    "Noted",
+    "Phone",
+    "PhoneError",
+    "RecipeError",
+    "RunResult",
+    "Secret",
+    "Selector",
+    "StepError",
+    "StepFinished",
+    "StepStarted",
+    "TapwrightError",
+    "UsageError",
+    "connect",
+    "run",
+    "selector",
+]
+
+# Imported on first use: the command line and the pytest plugin start here too, and must start fast.
+_HOMES = {
+    "api.connect": ("connect",),
+    "api.run": ("run", "selector"),
+    "errors": ("Cause", "DeviceError", "PhoneError", "RecipeError", "StepError", "TapwrightError", "UsageError"),
+    "phone.events": ("InputSent", "Noted", "StepFinished", "StepStarted"),
+    "phone.phone": ("Phone",),
+    "phone.secrets": ("Secret",),
+    "runs.result": ("RunResult",),
+    "screen.selector": ("Selector",),
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        for module, names in _HOMES.items():
+            if name in names:
+                return getattr(import_module(f"tapwright.{module}"), name)
+        raise AttributeError(f"module 'tapwright' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return __all__

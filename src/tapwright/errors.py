@@ -36,6 +36,7 @@ class Cause(StrEnum):
     REFUSED = "refused"
     SCREENSHOT_BLOCKED = "screenshot_blocked"
     FILE_ERROR = "file_error"
+    TEST_FAILED = "test_failed"
 
     PHONE_LOCKED = "phone_locked"
     LOCK_UNREADABLE = "lock_unreadable"

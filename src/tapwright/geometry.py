@@ -45,7 +45,8 @@ class Rect(NamedTuple):
         return self.left <= point.x < self.right and self.top <= point.y < self.bottom
 
     def overlaps(self, other: "Rect") -> bool:
-        return not self.clip(other).empty
+        across = self[0] < other[2] and other[0] < self[2] and self[0] < self[2] and other[0] < other[2]
+        return across and self[1] < other[3] and other[1] < self[3] and self[1] < self[3] and other[1] < other[3]
 
     def beside(self, other: "Rect") -> bool:
         """Whether the two share some of their height."""

@@ -6,16 +6,7 @@ from xml.etree import ElementTree
 import pytest
 
 from tapwright.virtual import VirtualPhone
-
-
-class SteppedClock:
-    time = 1000.0
-
-    def now(self):
-        return self.time
-
-    def sleep(self, seconds):
-        self.time += seconds
+from tests.rig import SteppedClock
 
 
 class Handset(VirtualPhone):

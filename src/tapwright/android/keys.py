@@ -46,6 +46,9 @@ KEYS = {
     **{letter: 29 + index for index, letter in enumerate(ascii_lowercase)},
 }
 KEYS |= {"backspace": KEYS["del"], "recents": KEYS["app_switch"]}
+_SYSTEM_NAMES = ("home", "app_switch", "power", "sleep", "wakeup", "camera", "media_", "volume_")
+SYSTEM_KEYS = frozenset(code for name, code in KEYS.items() if name.startswith(_SYSTEM_NAMES))
+"""Keys that mean the same whichever app is in front."""
 _HIGHEST = 400
 
 

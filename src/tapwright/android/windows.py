@@ -94,7 +94,9 @@ def parse_display(displays: str) -> Rect | None:
 
 def parse_opener(activities: str, package: str) -> str | None:
     """The app that started the topmost activity of `package`, from `dumpsys activity activities`."""
-    record = rf"Hist +#\d+: ActivityRecord\{{\w+ u\d+ {re.escape(package)}/.*?\blaunchedFromPackage=(\S+)"
+    record = (
+        rf"Hist +#\d+: ActivityRecord\{{\w+ u\d+ {re.escape(package)}/(?:(?!Hist +#).)*?\blaunchedFromPackage=(\S+)"
+    )
     found = re.search(record, activities, re.DOTALL)
     return found[1] if found and found[1] != "null" else None
 

@@ -26,12 +26,16 @@ class Device:
 
 @dataclass(frozen=True)
 class Status:
-    """What is cheap to read. `awake` is None when unreadable. `stack` changes when a window comes, goes or moves."""
+    """What is cheap to read. `awake` is None when unreadable.
+
+    `focus` stands for the window that takes keys. `stack` changes when any window comes, goes or moves.
+    """
 
     awake: bool | None
     lock: Lock
     needs_owner: bool
     foreground: str | None
+    focus: str
     keyboard: bool
     secure: bool
     display: Rect | None
@@ -112,7 +116,7 @@ class Driver(Protocol):
 
     def install(self, apk: Path) -> None: ...
 
-    def logs(self, package: str, since: float) -> str: ...
+    def logs(self, package: str, since: float | None) -> str: ...
 
     def time(self) -> float:
         """The phone's calendar clock, in seconds."""

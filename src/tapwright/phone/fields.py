@@ -23,7 +23,7 @@ _READ_BACK = 4.0  # seconds for a field to catch up with the keys
 _ONE_BY_ONE = 40  # characters up to which the second attempt sends each by itself
 _SMALL_CHUNK = 4
 _SEPARATORS = re.compile(r"[\s()./,+-]")
-_CODE = re.compile(r"[0-9A-Za-z]{4,8}")
+_CODE = re.compile(r"(?=.*[0-9])[0-9A-Za-z]{4,8}")
 
 
 def holds(field: Node, text: str) -> bool:
@@ -114,6 +114,10 @@ class _Entry:
 
     sight: Sight
     field: Node
+    focus: str = ""
+
+    def __post_init__(self) -> None:
+        self.focus = self.sight.handset.status().focus
 
     def append(self, text: str) -> None:
         if not text:
@@ -215,10 +219,21 @@ class _Entry:
 
     def _keys(self, codes: list[int]) -> None:
         if codes:
-            self.sight.act("key", partial(self.sight.handset.driver.keys, codes))
+            self._act("key", partial(self.sight.handset.driver.keys, codes))
 
     def _send(self, text: str) -> None:
-        self.sight.act("text", partial(self.sight.handset.driver.type_text, text))
+        self._act("text", partial(self.sight.handset.driver.type_text, text))
+
+    def _act(self, action: str, call: Callable[[], None]) -> None:
+        """Keys go to whichever window has the focus, so one that came up since the last keys must go first."""
+        sight = self.sight
+        if sight.handset.status().focus != self.focus:
+            limit = sight.handset.limit(None)
+            fields = (screen.focused_field for screen in sight.screens(limit))
+            if not any(field and _identity(field) == _identity(self.field) for field in fields):
+                raise sight.missing(Miss(Cause.NOT_FOUND, "the field did not get the focus back"), None, limit)
+            self.focus = sight.handset.status().focus
+        sight.act(action, call)
 
     def _read_back(
         self,

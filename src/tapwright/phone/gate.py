@@ -16,6 +16,19 @@ def is_clear(status: Status) -> bool:
     return bool(status.awake) and status.lock is Lock.UNLOCKED and not status.needs_owner
 
 
+def obstacle(status: Status) -> DeviceError | None:
+    """What only the phone's owner can clear."""
+    if status.lock is Lock.SECURE:
+        return DeviceError(Cause.PHONE_LOCKED, LOCKED)
+    if status.lock is Lock.UNREADABLE or status.awake is None:
+        message = "cannot tell whether the phone is locked, so it is left alone; retry, or restart the phone"
+        return DeviceError(Cause.LOCK_UNREADABLE, message)
+    if status.needs_owner:
+        message = "the phone asks for a fingerprint or PIN; answer it on the phone and retry"
+        return DeviceError(Cause.NEEDS_OWNER, message)
+    return None
+
+
 def open_gate(driver: Driver, status: Status, clock: Clock, note: Callable[[str], None]) -> Status:
     """Returns once the phone is awake and unlocked. It sends the wake key and dismisses a swipe lock, nothing more."""
 
@@ -35,15 +48,10 @@ def open_gate(driver: Driver, status: Status, clock: Clock, note: Callable[[str]
         driver.dismiss_keyguard()
         note("dismissed the swipe lock")
         status = until(lambda fresh: fresh.lock is not Lock.SWIPE)
-    if status.lock in (Lock.SECURE, Lock.SWIPE):
+    if status.lock is Lock.SWIPE:
         raise DeviceError(Cause.PHONE_LOCKED, LOCKED)
-    if status.lock is Lock.UNREADABLE or status.awake is None:
-        message = "cannot tell whether the phone is locked, so it is left alone; retry, or run `tapwright doctor`"
-        raise DeviceError(Cause.LOCK_UNREADABLE, message)
+    if error := obstacle(status):
+        raise error
     if not status.awake:
         raise DeviceError(Cause.PHONE_LOCKED, "the screen stays off; uncover or turn on the phone and retry")
-    if status.needs_owner:
-        raise DeviceError(
-            Cause.NEEDS_OWNER, "the phone asks for a fingerprint or PIN; answer it on the phone and retry"
-        )
     return status

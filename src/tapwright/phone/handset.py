@@ -99,6 +99,10 @@ class Handset:
         self.vouched = True
         return self.last_status
 
+    def status(self) -> Status:
+        """`gate`, unless that has just been passed."""
+        return self.last_status if self.vouched and self.last_status else self.gate()
+
     def send(
         self,
         action: str,
@@ -109,8 +113,7 @@ class Handset:
     ) -> None:
         """The one way by which input reaches the phone. It is never sent twice from here."""
         self.check()
-        if not self.vouched:
-            self.gate()
+        self.status()
         self.vouched = False
         self.inputs += 1
         self.journal.sent(action, points, screen)

@@ -13,7 +13,7 @@ from tapwright.clock import Clock, format_duration
 from tapwright.drivers.protocol import Device, Driver
 from tapwright.errors import Cause, StepError, UsageError
 from tapwright.geometry import OPPOSITE, Direction
-from tapwright.phone import apps, fields, pictures, scrolling, signals, touch, waiting
+from tapwright.phone import apps, fields, keys, pictures, scrolling, signals, touch, waiting
 from tapwright.phone.events import Listener
 from tapwright.phone.handset import Handset
 from tapwright.phone.secrets import Secret
@@ -150,7 +150,7 @@ class Phone:
     def key(self, name: str) -> None:
         code = key_code(name)
         with self._step("key", name):
-            touch.key(self._sight, code)
+            keys.key(self._sight, code)
 
     def back(self) -> None:
         self.key("back")
@@ -160,7 +160,7 @@ class Phone:
 
     def hide_keyboard(self) -> None:
         with self._step("hide_keyboard"):
-            if not touch.hide_keyboard(self._sight):
+            if not keys.hide_keyboard(self._sight):
                 self._handset.journal.note("no keyboard was up")
 
     def scroll(self, direction: Direction = "down", within: Where | None = None, timeout: float | None = None) -> None:
@@ -255,10 +255,10 @@ class Phone:
             return self._keep(pictures.screenshot(self._handset.driver, self._handset.gate()), ".png", file)
 
     def logs(self, file: File | None = None, app: str | None = None) -> str:
-        """The app's logcat since its launch, or else since the run or connection began."""
+        """The app's logcat since its launch, or all that the phone still has if it was not launched here."""
         with self._step("logs", file):
             package = apps.named(self._sight, app)[0]
-            since = signals.phone_time(self._handset, self._launched.get(package, self._handset.began))
+            since = signals.phone_time(self._handset, self._launched[package]) if package in self._launched else None
             text = self._handset.secrets.mask(self._handset.driver.logs(package, since))
             self._keep(text.encode(), ".log", file)
             return text

@@ -5,8 +5,9 @@ from functools import partial
 from tapwright.clock import Deadline, format_duration
 from tapwright.errors import Cause, StepError
 from tapwright.geometry import OPPOSITE, Direction
+from tapwright.phone.keys import hide_keyboard
 from tapwright.phone.sight import Sight
-from tapwright.phone.touch import acquire, drag_slowly, hide_keyboard, point_of, record
+from tapwright.phone.touch import acquire, drag_slowly, point_of, record
 from tapwright.screen.lanes import (
     Stroke,
     contents,
@@ -116,9 +117,7 @@ def swipe(sight: Sight, finger: Direction, on: Selector | None, timeout: float |
     point = point_of(sight, on, timeout)[0] if on else None
     if point is None and sight.handset.gate().keyboard:
         hide_keyboard(sight)  # a stroke over it would type a word
-    status = sight.handset.gate()
-    if status.foreground and not sight.scope.admits(status.foreground):
-        raise sight.stranger(status.foreground)
+    status = sight.handset.status() if point else sight.unaimed()
     stroke = None
     if status.display:
         stroke = swipe_from(point, status.display, finger) if point else swipe_across(status.display, finger)

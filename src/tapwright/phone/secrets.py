@@ -41,6 +41,10 @@ class Secrets:
     def mask(self, text: str) -> str:
         return self._pattern.sub(MASK, text) if self._pattern else text
 
+    def hide(self, value: str) -> str:
+        """`mask`, and all of a value that is marked as a secret."""
+        return MASK if isinstance(value, Secret) else self.mask(value)
+
     def mask_screen(self, screen: Screen) -> Screen:
         return screen.rewritten(self._mask_label) if self._values else screen
 

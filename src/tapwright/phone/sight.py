@@ -1,10 +1,11 @@
 """Screens that a step may act on: read after the last action, settled, and checked against guards and pop-ups."""
 
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
 from tapwright.clock import Deadline, format_duration
-from tapwright.drivers.protocol import Look
+from tapwright.drivers.protocol import Look, Status
 from tapwright.errors import Cause, DeviceError, StepError
 from tapwright.geometry import Point
 from tapwright.phone.gate import is_clear
@@ -22,6 +23,16 @@ SETTLE = 2.5
 _KEPT = 2.0  # seconds for which a look serves the next step too
 _LONGEST_WAIT = 5.0
 _MOST_DISMISSALS = 5
+
+
+@contextmanager
+def tolerating_unreadable() -> Iterator[None]:
+    """For input that must work on a screen that no dump can read."""
+    try:
+        yield
+    except DeviceError as error:
+        if error.cause is not Cause.SCREEN_UNREADABLE:
+            raise
 
 
 class Sight:
@@ -105,6 +116,19 @@ class Sight:
                 return screen
         raise self.stranger()
 
+    def unaimed(self, any_app: bool = False) -> Status:
+        """Checks what can be checked before input that is aimed at no element: guards, pop-ups and the app in front."""
+        rules = self.handset.rules
+        if rules.guards or rules.dismissals:
+            with tolerating_unreadable():
+                next(self.screens(self.handset.limit(0.001)))
+        status = self.handset.status()
+        if status.foreground and not any_app:
+            self.scope.follow(status.foreground, self._pressed)
+            if not self.scope.admits(status.foreground):
+                raise self.stranger(status.foreground)
+        return status
+
     def stranger(self, front: str | None = None) -> StepError:
         front = front or (self.screen.package if self.screen else "another app")
         message = f"{front} is in front instead of {self.scope.app}; close it, or add a `launch` or `foreground` step"
@@ -176,7 +200,7 @@ class Sight:
         kept = self._kept if handset.clock.now() - self._read_at <= _KEPT else None
         if kept or handset.last_status is None or not is_clear(handset.last_status):
             # The window list is cheap, and shows a lock, dialog or keyboard that came since the kept look.
-            status = handset.last_status if handset.vouched and handset.last_status else handset.gate()
+            status = handset.status()
             if kept and kept.screen and status == kept.status:
                 return kept
             if kept:

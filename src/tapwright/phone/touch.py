@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from functools import partial
 
-from tapwright.android.keys import KEYS
 from tapwright.clock import Deadline, format_duration
-from tapwright.errors import Cause, DeviceError, StepError
+from tapwright.errors import Cause, StepError
 from tapwright.geometry import Point
-from tapwright.phone.sight import SETTLE, Sight
+from tapwright.phone.keys import hide_keyboard
+from tapwright.phone.sight import Sight, tolerating_unreadable
 from tapwright.screen.controls import is_selected_tab, switch_of
 from tapwright.screen.hit import Reach
 from tapwright.screen.lanes import Stroke, nudge
@@ -76,25 +76,17 @@ def point_of(sight: Sight, selector: Selector, timeout: float | None) -> tuple[P
 
 
 def _before_position(sight: Sight, selector: Selector, limit: Deadline) -> Target | Miss:
-    rules = sight.handset.rules
-    try:
-        if selector.queries:
+    found: Target | Miss = Miss(Cause.NOT_FOUND, f"{selector} was not found")
+    if selector.queries:
+        with tolerating_unreadable():
             found = acquire(sight, selector, limit)
-            if isinstance(found, Miss) and sight.current:
-                sight.heed_guards(sight.scope.narrow(sight.current), selector, loosely=True)
-            return found
-        if rules.guards or rules.dismissals:
-            next(sight.screens(sight.handset.limit(0.001)))
-    except DeviceError as error:
-        if error.cause is not Cause.SCREEN_UNREADABLE:
-            raise
-    return Miss(Cause.NOT_FOUND, "")
+        if isinstance(found, Miss) and sight.current:
+            sight.heed_guards(sight.scope.narrow(sight.current), selector, loosely=True)
+    return found
 
 
 def _position(sight: Sight, position: Position, fallback: bool) -> Point:
-    status = sight.handset.gate()
-    if status.foreground and not sight.scope.admits(status.foreground):
-        raise sight.stranger(status.foreground)
+    status = sight.unaimed()
     if status.display is None:
         raise StepError(Cause.UNSUPPORTED, "the phone does not tell its display's size; name the target instead")
     point = position.on(status.display)
@@ -189,29 +181,3 @@ def turn(sight: Sight, selector: Selector, on: bool, timeout: float | None) -> N
         f"{quote(found.label)} was tapped once but is not {word} after {waited}; see whether the app asks something"
     )
     raise StepError(Cause.TIMEOUT, message)
-
-
-def key(sight: Sight, code: int) -> None:
-    driver = sight.handset.driver
-    sight.act("key", partial(driver.keys, [code]), opens=code != KEYS["back"])
-    if code in (KEYS["home"], KEYS["app_switch"]) and sight.scope.app:
-        sight.scope.admit(driver.home_app())
-
-
-def hide_keyboard(sight: Sight) -> bool:
-    """Back goes out only while the keyboard is confirmed up: otherwise it would close the page."""
-    handset = sight.handset
-    # A page that has just opened may be about to raise it.
-    due = Deadline(handset.clock, handset.last_input, SETTLE if handset.inputs else 0)
-    if not any(handset.gate().keyboard for _ in handset.polls(due)):
-        return False
-    shown = handset.driver.keyboard_shown()
-    if shown:
-        key(sight, KEYS["back"])
-    limit = handset.limit(None)
-    if all(handset.gate().keyboard for _ in handset.polls(limit)):
-        raise StepError(
-            Cause.TIMEOUT, f"the keyboard is still up after {format_duration(limit.seconds)}; tap outside it"
-        )
-    sight.forget()
-    return shown

@@ -14,7 +14,8 @@ MAX_DEPTH = 256  # libxml2 enforces it
 _SYSTEM_UI = "com.android.systemui"
 _START = re.compile(rb"<(hierarchy|displays)[\s/>]")
 _CONTROLS = bytes(code if code >= 32 or code in b"\t\n\r" else ord(".") for code in range(256))
-_REFERENCES = re.compile(r"(?:&#(?:[0-9]{1,7}|x[0-9a-fA-F]{1,6});)+")
+_REFERENCE = "&#(?:[0-9]{1,7}|x[0-9a-fA-F]{1,6});"
+_REFERENCES = re.compile(f"{_REFERENCE}(?:{_REFERENCE})*")  # begun with a literal, which makes the search fast
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -46,8 +47,7 @@ def _parse_xml(data: bytes) -> Element:
     end = data.rfind(closing)
     text = data[start.start() : end + len(closing) if end > 0 else None].translate(_CONTROLS).decode("utf-8", "replace")
     text = text.replace("\ufffe", "\ufffd").replace("\uffff", "\ufffd")
-    if "&#" in text:
-        text = _REFERENCES.sub(_mend_references, text)
+    text = _REFERENCES.sub(_mend_references, text)
     parser = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True, collect_ids=False)
     try:
         top = etree.fromstring(text.encode(), parser)

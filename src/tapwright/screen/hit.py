@@ -53,16 +53,11 @@ class Reach:
 def reach(node: Node, clear_of_buttons: bool = True) -> Reach:
     area = node.area
     covers = window_covers(node)
-    later = {sibling for above in (node.element, *node.element.iterancestors()) for sibling in above.itersiblings()}
-    buttons = []
-    for other in node.root.clickables():
-        if other is node or not other.bounds.overlaps(area) or not other.visible:
-            continue
-        if other.within(node):
-            buttons.append(other)
-        elif not later.isdisjoint((other.element, *other.element.iterancestors())) and other.caption:
-            # Only with something to read: apps lay many empty views over their content that let touches through.
+    for other in node.later_clickables():
+        # Only with something to read: apps lay many empty views over their content that let touches through.
+        if other.bounds.overlaps(area) and other.area.overlaps(area) and other.caption:
             covers.append(Cover(other.area.clip(area), node.window, other))
+    buttons = [other for other in node.clickables() if other is not node and other.area.overlaps(area)]
     free = area.without(cover.rect for cover in covers)
     if clear_of_buttons and buttons:
         own = [Cover(button.area.clip(area), node.window, button) for button in buttons]
@@ -99,6 +94,8 @@ def _is_sliver(node: Node, free: Rect) -> bool:
         return False
     if free != node.bounds:
         return True
+    if node.control and min(node.control.area.width, node.control.area.height) >= 2 * least:
+        return False  # small print on something that is well in view
     edges = [above.area for above in node.lineage() if above.scrollable and above is not node]
     return any(
         (free.height < least and (free.top <= edge.top or free.bottom >= edge.bottom))

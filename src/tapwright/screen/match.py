@@ -68,7 +68,7 @@ def _match_query(screen: Screen, query: Query, row_id: str | None, shown: bool) 
     for state in query.states:
         found = [one for one in found if _is_in(state, one.node)]
     anchors = [
-        (relation, [anchor.node for anchor in best(_match_query(screen, wanted, row_id, shown=False))])
+        (relation, [anchor.node for anchor in _match_query(screen, wanted, row_id, shown=False)])
         for relation, wanted in query.relations
     ]
     for relation, nodes in anchors:

@@ -21,6 +21,8 @@ LABEL_ATTRIBUTES = ("text", "content-desc", "hint")
 
 _LISTS = ("ListView", "GridView", "RecyclerView", "AdapterView", "Gallery")
 _FIELDS = ("EditText", "AutoCompleteTextView", "SearchAutoComplete")
+_SCROLLING_PARENTS = etree.XPath("ancestor::*[@scrollable='true']")
+_LATER_CLICKABLE = etree.XPath("following-sibling::*/descendant-or-self::*[@clickable='true']")
 _CLICKABLE = etree.XPath("descendant-or-self::*[@clickable='true']")
 
 
@@ -176,9 +178,8 @@ class Node:
         if "false" in (self.element.get("displayed"), self.element.get("visible-to-user")):
             return NOWHERE
         area = self.bounds.clip(self.screen.frames[self.window])
-        for above in self.element.iterancestors():
-            if above.get("scrollable") == "true":
-                area = area.clip(self._node(above).bounds)
+        for above in _SCROLLING_PARENTS(self.element):
+            area = area.clip(self._node(above).bounds)
         return area
 
     @property
@@ -214,14 +215,27 @@ class Node:
 
     def labelled(self, test: Callable[[str], object] | None = None) -> list["Node"]:
         """The nodes of `subtree` with text, a description or a hint; with `test`, only where one of those passes it."""
-        return [
-            self._node(element)
-            for element in self.element.iter()
-            if any((label := element.get(name)) and (test is None or test(label)) for name in LABEL_ATTRIBUTES)
-        ]
+        found = []
+        for element in self.element.iter():
+            for name in LABEL_ATTRIBUTES:
+                label = element.get(name)
+                if label and (test is None or test(label)):
+                    found.append(self._node(element))
+                    break
+        return found
 
     def clickables(self) -> list["Node"]:
         return [self._node(element) for element in _CLICKABLE(self.element)]
+
+    def later_clickables(self) -> list["Node"]:
+        """Those of its window that come after it and all that it holds, and so are drawn over it."""
+        later: list[Node] = []
+        for above in (self.element, *self.element.iterancestors()):
+            if above is self.window.root:
+                break
+            if above.getnext() is not None:
+                later += map(self._node, _LATER_CLICKABLE(above))
+        return later
 
     def within(self, other: "Node") -> bool:
         return self is other or other.element in self.element.iterancestors()

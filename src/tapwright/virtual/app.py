@@ -36,6 +36,8 @@ class App:
     secure = False
     floating: Rect | None = None  # The frame of an activity that is styled as a dialog.
 
+    started_by = "null"
+
     # Set on installation.
     phone: VirtualPhone
     uid: int

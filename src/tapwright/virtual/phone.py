@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import secrets
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -29,6 +30,7 @@ class VirtualPhone:
         if not 26 <= api <= 37:
             raise ValueError(f"the virtual phone models API levels 26 to 37, not {api}")
         self.serial = serial
+        self.android_id = secrets.token_hex(8)
         self.api = api
         self.clock = clock or RealClock()
         self.state: Literal["device", "offline", "unauthorized"] = "device"
@@ -206,8 +208,10 @@ class VirtualPhone:
             self.write_log("I", "ActivityManager", f"Start proc {app.pid}:{app.package}/{app.uid} for activity")
             self.write_log("I", app.label, "Application started", app, buffer="main")
 
-    def start(self, app: App) -> None:
-        """Bring an app to the front, on the page where it was left."""
+    def start(self, app: App, by: App | None = None) -> None:
+        """Bring an app to the front, on the page where it was left. `by` is the app that asked for it."""
+        if app not in self.tasks:
+            app.started_by = by.package if by else "com.android.shell"
         self.spawn(app)
         if self.tasks and self.foreground is not app:
             self.foreground.keyboard = False

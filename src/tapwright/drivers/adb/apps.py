@@ -107,8 +107,8 @@ class Apps:
             raise StepError(Cause.REFUSED, f"the phone refused to {action} ({said}); {remedy}")
         return answer.text
 
-    def logs(self, package: str, since: float) -> str:
-        command = f"logcat -d -v threadtime -T {since:.3f}"
+    def logs(self, package: str, since: float | None) -> str:
+        command = "logcat -d -v threadtime" + (f" -T {since - 0.001:.3f}" if since else "")
         if self._api >= _UID_FILTER_FROM_API:
             info = parse_package_info(self._shell.run(f"dumpsys package {quote(package)}").text)
             # By user id, a process that has crashed is still there. Android's own apps share theirs with the system.

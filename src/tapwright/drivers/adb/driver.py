@@ -10,7 +10,7 @@ from tapwright.android.keys import KEYS
 from tapwright.android.media import MediaSession, parse_media_sessions
 from tapwright.android.notifications import Notification, parse_notifications
 from tapwright.android.packages import parse_complaint
-from tapwright.android.properties import parse_properties
+from tapwright.android.properties import blocks_input, parse_properties
 from tapwright.android.windows import parse_keyboard_shown
 from tapwright.clock import Clock, Deadline
 from tapwright.drivers.adb.apps import Apps
@@ -118,7 +118,8 @@ class AdbDriver:
             except LinkError as error:
                 error.maybe_sent |= index > 0
                 raise
-            if refused_injection(answer.output):
+            # Up to Android 9 the refusal kills `input`, and its text reaches only logcat.
+            if refused_injection(answer.output) or (answer.code and blocks_input(self.properties)):
                 raise DeviceError(Cause.INPUT_BLOCKED, INPUT_BLOCKED)
             if (complaint := parse_complaint(answer.output)) or answer.code:
                 said = complaint or f"exit code {answer.code}"
@@ -151,7 +152,7 @@ class AdbDriver:
     def install(self, apk: Path) -> None:
         self._apps.install(apk)
 
-    def logs(self, package: str, since: float) -> str:
+    def logs(self, package: str, since: float | None) -> str:
         return self._apps.logs(package, since)
 
     def time(self) -> float:

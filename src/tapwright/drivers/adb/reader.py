@@ -104,10 +104,11 @@ def _interpret(outputs: list[bytes]) -> _Reading:
         lock=judge_lock(parse_keyguard(policy), parse_device_locked(trust)),
         needs_owner=any(asks_for_owner(name) for name in (title, *(window.title for window in listed))),
         foreground=package,
+        focus=token,
         keyboard=any(window.is_keyboard and window.touchable for window in listed),
         secure=any(window.secure and window.token == token for window in listed),
         display=parse_display(displays),
-        stack=hash((token, *(window for window in listed if window.touchable))),
+        stack=hash(tuple(window for window in listed if window.touchable)),
     )
     return _Reading(status, None if windows is None else [window for window in over if window.touchable])
 

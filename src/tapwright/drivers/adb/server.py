@@ -21,19 +21,20 @@ _NO_ADB = (
 
 
 class _Connection(adbutils.AdbConnection):  # type: ignore[misc]
+    def __init__(self, host: str, port: int) -> None:
+        self._address = (host, port)
+        super().__init__(host, port)
+
     def _safe_connect(self) -> socket.socket:
         # adbutils would start a server on this computer whenever any server, even a remote one, does not answer.
-        connection: socket.socket = self._create_socket()
-        return connection
+        return socket.create_connection(self._address, CALL_SECONDS)
 
 
 class _Client(adbutils.AdbClient):  # type: ignore[misc]
     """For adbutils' own file transfer, which asks for no timeout."""
 
     def make_connection(self, timeout: float | None = None) -> _Connection:
-        connection = _Connection(self.host, self.port)
-        connection.conn.settimeout(CALL_SECONDS)
-        return connection
+        return _Connection(self.host, self.port)
 
 
 @dataclass(frozen=True)
@@ -89,7 +90,7 @@ class Server:
     def open(self, seconds: float = CALL_SECONDS) -> Iterator[adbutils.AdbConnection]:
         try:
             connection = _Connection(self.host, self.port)
-        except adbutils.AdbError:
+        except (OSError, UnicodeError):
             message = f"the adb server at {self} does not answer; start it with `adb start-server` and retry"
             raise LinkError(Cause.NO_ADB, message) from None
         # Closing the socket itself spares the 10 ms that adbutils sleeps on each close.

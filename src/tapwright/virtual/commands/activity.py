@@ -122,6 +122,7 @@ def activities(phone: VirtualPhone) -> list[str]:
         if resumed and app is phone.foreground:
             lines.append(f"    topResumedActivity={record}" if phone.api >= 33 else f"    mResumedActivity: {record}")
         lines.append(f"    * Hist #0: {record}")
+        lines.append(f"      launchedFromUid=2000 launchedFromPackage={app.started_by} userId=0")
     return [
         *lines,
         "",

@@ -1,7 +1,5 @@
 """`getprop` and `settings`: what the phone says about itself."""
 
-import hashlib
-
 from tapwright.virtual.commands.options import parse_options
 from tapwright.virtual.shell import Call, Refused, ShellResult, printed
 
@@ -35,4 +33,4 @@ def getprop(call: Call) -> ShellResult:
 def settings(call: Call) -> ShellResult:
     if call.args != ["get", "secure", "android_id"]:
         raise Refused("only get secure android_id")
-    return printed(hashlib.sha256(call.phone.serial.encode()).hexdigest()[:16])
+    return printed(call.phone.android_id)

@@ -1,0 +1,1 @@
+"""Assembles the layers into connect, run and the other whole jobs."""

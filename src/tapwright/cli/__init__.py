@@ -1,0 +1,32 @@
+"""The command line: parse, call, print.
+
+Commands import what they need when they run, which keeps `tapwright --help` quick.
+"""
+
+import io
+import signal
+import sys
+
+
+def main() -> None:
+    import typer
+
+    from tapwright.cli import output
+    from tapwright.cli.app import app
+    from tapwright.errors import UsageError
+
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # A pipe on Windows would get the locale's code page, which cannot hold most screens' text.
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that a run that CI cancels is logged too
+    try:
+        sys.exit(
+            app(sys.argv[1:] or ["--help"], prog_name="tapwright", standalone_mode=False, windows_expand_args=False)
+        )
+    except typer.TyperException as error:
+        message = (
+            f"{error.format_message().rstrip('.')} (see --help; put -- before an argument that starts with a dash)"
+        )
+        output.report(UsageError(message), "--json" in sys.argv)
+        sys.exit(output.BAD_USAGE)

@@ -1,0 +1,72 @@
+"""`screen` and `find`."""
+
+from dataclasses import asdict, replace
+from typing import Annotated
+
+import typer
+
+from tapwright.cli import options, output
+from tapwright.errors import Cause, StepError, UsageError
+
+
+def screen(
+    dump: options.Dump = None,
+    device: options.Device = None,
+    driver: options.Driver = "auto",
+    wait: options.Wait = "0s",
+    as_json: options.Json = False,
+) -> None:
+    """Print a numbered outline of what can be read or acted on."""
+    from tapwright.screen.dump import read_dump
+    from tapwright.screen.outline import outline
+
+    if dump:
+        items = outline(read_dump(dump))
+    else:
+        with options.route(device, driver, wait).open("tapwright screen") as phone:
+            items = phone.screen()
+    if as_json:
+        output.document({"ok": True, "items": [asdict(item) | {"label": item.label} for item in items]})
+        return
+    for item in items:
+        output.result(item)
+    if not items:
+        output.progress("the screen has nothing that can be read or acted on")
+
+
+def find(
+    source: Annotated[str, typer.Argument(metavar="SELECTOR", help="Text, or a selector as in a recipe.")],
+    dump: options.Dump = None,
+    device: options.Device = None,
+    driver: options.Driver = "auto",
+    wait: options.Wait = "0s",
+    as_json: options.Json = False,
+) -> None:
+    """Show what a selector would tap, without tapping."""
+    from tapwright.recipes.selectors import parse_selector
+    from tapwright.screen.dump import read_dump
+    from tapwright.screen.outline import summary
+    from tapwright.screen.target import Miss, locate
+    from tapwright.screen.text import quote
+
+    selector = parse_selector(source)
+    if not selector.queries:
+        raise UsageError("`at` names no element, so there is nothing to find")
+    selector = replace(selector, position=None)
+    if dump:
+        saved = read_dump(dump)
+        found = locate(saved, selector)
+        if isinstance(found, Miss):
+            near = ", ".join(quote(one.label, 60) for one in found.candidates) * (found.cause is Cause.NOT_FOUND)
+            error = StepError(found.cause, found.reason + (f"; the nearest: {near}" if near else ""))
+            error.foreground, error.shows = saved.package, summary(saved)
+            raise error
+    else:
+        with options.route(device, driver, wait).open("tapwright find") as phone:
+            found = phone.find(selector)
+    if found.reach.sliver:
+        output.progress("only a strip of it shows, so `tap` first tries to scroll it clear")
+    if as_json:
+        output.document({"ok": True, "label": found.label, "bounds": found.bounds, "point": found.point})
+    else:
+        output.result(f"{quote(found.label)} at {found.point.x},{found.point.y} in {list(found.bounds)}")

@@ -1,0 +1,111 @@
+"""`devices`, `keyguard`, `doctor` and `demo`."""
+
+import time
+from contextlib import ExitStack, suppress
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from tapwright.cli import options, output
+from tapwright.clock import format_duration
+from tapwright.errors import PhoneError
+
+if TYPE_CHECKING:
+    from tapwright.api.doctor import Finding
+
+_MARKS = {"ok": ("✓", "green"), "warning": ("!", "yellow"), "problem": ("✗", "red"), "skipped": ("-", None)}
+
+
+def devices(as_json: options.Json = False) -> None:
+    """List the phones that adb knows."""
+    route = options.route(None)
+    rows = []
+    for attached in route.adb().devices():
+        row = {"serial": attached.serial, "state": attached.state, "model": "", "android": ""}
+        with ExitStack() as resources, suppress(PhoneError):
+            device = replace(route, device=attached.serial).observe(resources).device
+            row |= {"model": device.model, "android": device.android}
+        rows.append(row)
+        if attached.problem:
+            output.progress(attached.problem, "!", "yellow")
+    if as_json:
+        output.document({"ok": True, "devices": rows})
+    elif rows:
+        output.table(("SERIAL", "STATE", "MODEL", "ANDROID"), (list(row.values()) for row in rows))
+    else:
+        output.progress("no phone is attached; plug one in with USB debugging on, or use `-d demo`")
+
+
+def keyguard(device: options.Device = None, driver: options.Driver = "auto", as_json: options.Json = False) -> int:
+    """Say whether the phone is locked, without waking it. Exits with 1 if a run would be stopped."""
+    from tapwright.phone.gate import obstacle
+
+    with ExitStack() as resources:
+        status = options.route(device, driver).observe(resources).status()
+    error = obstacle(status)
+    if as_json:
+        failure = {"cause": error.cause, "error": error.message} if error else {}
+        output.document({"ok": not error, "lock": status.lock, "awake": status.awake, **failure})
+    else:
+        output.result(f"{status.lock}, {({True: 'awake', False: 'screen off', None: 'unreadable'})[status.awake]}")
+    if error:
+        output.explain(error.cause, error.message)
+    return output.FAILED if error else 0
+
+
+def doctor(
+    device: options.Device = None,
+    driver: options.Driver = "auto",
+    wait: options.Wait = "0s",
+    full: Annotated[bool, typer.Option("--full", help="Also try each capability in Settings, and time it.")] = False,
+    file: Annotated[
+        Path, typer.Option("-o", "--output", metavar="FILE", help="Where --full writes its report.")
+    ] = Path("tapwright-doctor.json"),
+    as_json: options.Json = False,
+) -> int:
+    """Say what is wrong with adb or a phone, and how to fix it."""
+    from tapwright.api.conformance import bug_report, conform
+    from tapwright.api.doctor import examine
+
+    route = options.route(device, driver, wait)
+    findings = [_shown(finding, as_json) for finding in examine(route)]
+    if full and any(finding.subject.endswith(" lock") for finding in findings):  # some phone answered
+        with route.open("tapwright doctor") as phone:
+            tried = [_shown(finding, as_json) for finding in conform(phone)]
+            output.write_file(file, bug_report(phone, tried).encode())
+        findings += tried
+        output.progress(f"wrote {file}; attach it to a bug report")
+    problem = next((finding for finding in findings if finding.verdict == "problem"), None)
+    if as_json:
+        failure = {"cause": problem.cause, "error": problem.detail} if problem else {}
+        output.document({"ok": problem is None, **failure, "checks": list(map(asdict, findings))})
+    return output.FAILED if problem else 0
+
+
+def _shown(finding: "Finding", quietly: bool) -> "Finding":
+    if not quietly:
+        mark, colour = _MARKS[finding.verdict]
+        took = "" if finding.seconds is None else f" ({format_duration(finding.seconds)})"
+        detail = f": {finding.detail}" if finding.detail else ""
+        typer.echo(f"{typer.style(mark, fg=colour)} {output.plain(finding.subject + took + detail)}")
+    return finding
+
+
+def demo(
+    port: Annotated[
+        int, typer.Option(min=0, max=65535, metavar="N", help="The loopback port; 0 picks a free one.")
+    ] = 0,
+    faults: Annotated[list[str] | None, typer.Option("--fault", metavar="NAME", help="Such as secure-lock.")] = None,
+    dump: Annotated[Path | None, typer.Option("--show", metavar="DUMP", help="Show a saved UI dump.")] = None,
+    api: Annotated[int, typer.Option(metavar="N", help="The Android API level to answer as, 26 to 37.")] = 34,
+) -> None:
+    """Serve the virtual phone to adb and other tools, and print each input that it gets."""
+    from tapwright.api.demo import serve_demo
+
+    with serve_demo(port, faults or [], dump, api, output.result) as served, suppress(KeyboardInterrupt):
+        output.result(f"127.0.0.1:{served}")
+        output.progress(f"the virtual phone is up; use `-d 127.0.0.1:{served}` or `adb connect`, and Ctrl-C to stop it")
+        while True:
+            time.sleep(3600)

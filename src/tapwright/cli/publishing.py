@@ -1,0 +1,152 @@
+"""Showing runs as they go, and publishing their results."""
+
+import shutil
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import typer
+
+from tapwright.api.connect import Route
+from tapwright.api.run import Interrupted, Job, Outcome
+from tapwright.api.suite import Suite, routes_to
+from tapwright.cli import output
+from tapwright.clock import format_duration
+from tapwright.errors import Cause, UsageError
+from tapwright.phone.events import Event, StepFinished, StepStarted
+from tapwright.recipes.model import Step
+from tapwright.runs.junit import render_junit
+from tapwright.runs.result import RunResult
+
+
+@dataclass
+class Publisher:
+    """`folder` is the suite's. `step` marks a lone verb, whose result is only what it read or made."""
+
+    folder: Path | None
+    as_json: bool
+    junit: Path | None = None
+    artifacts: Path | None = None
+    step: bool = False
+    results: list[tuple[str, RunResult]] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        # Finds out now that these cannot be written, and leaves no earlier run's results to be taken for this one's.
+        if self.junit:
+            output.write_file(self.junit, b"")
+        if self.artifacts:
+            try:
+                self.artifacts.mkdir(parents=True, exist_ok=True)
+            except OSError as error:
+                raise UsageError(
+                    f"cannot make the folder {self.artifacts} ({error.strerror})", Cause.FILE_ERROR
+                ) from None
+
+    def name(self, job: Job) -> str:
+        path = job.recipe.path
+        return path.relative_to(self.folder).with_suffix("").as_posix() if self.folder else path.stem
+
+    def add(self, job: Job, outcome: Outcome) -> None:
+        name, run = self.name(job), outcome.trace.run
+        self.results.append((name, run))
+        if self.artifacts:
+            from tapwright.runs.report import render_report
+
+            folder = self.artifacts / f"{name.replace('/', '-')}-{run.id}"
+            outcome.trace.save(folder)
+            output.write_file(folder / "report.html", render_report(outcome.trace).encode("utf-8", "replace"))
+        if not run.ok:
+            output.explain(run.cause or "", run.error or "", run.foreground, run.shows)
+            for details in outcome.trace.steps.values():
+                if (labels := [f'"{one["label"]}"' for one in details["candidates"]]) and run.cause == Cause.NOT_FOUND:
+                    output.progress(f"  nearest: {', '.join(labels)}")
+            if run.steps:
+                output.progress(f"  details: tapwright report {run.id}")
+        if not self.as_json:
+            self._print(name, job, outcome)
+
+    def _print(self, name: str, job: Job, outcome: Outcome) -> None:
+        run = outcome.trace.run
+        if not self.step:
+            verdict = "failed" if not run.ok else "passed (degraded)" if run.degraded else "passed"
+            where = f" on {run.device}" if run.device else ""
+            output.result(f"{name} {verdict}{where} in {format_duration(run.duration_ms / 1000)}")
+        for key, value in run.outputs.items():
+            output.result(value if self.step else f"  {key} = {value}")
+        asked_for_file = any(isinstance(s, Step) and s.call.argument("FILE") for s in job.recipe.steps)
+        for file, data in outcome.trace.files.items() if self.step and run.ok and not asked_for_file else ():
+            for line in data.decode().splitlines() if file.endswith(".log") else [outcome.folder / file]:
+                output.result(line)
+
+    def finish(self) -> None:
+        self.results.sort(key=lambda pair: pair[0])
+        if self.junit:
+            suite = self.folder.resolve().name if self.folder else "tapwright"
+            output.write_file(self.junit, render_junit(suite, self.results))
+
+
+class StepPrinter:
+    """A line for each step as it ends. On a terminal, the step under way shows until then."""
+
+    def __init__(self, live: bool) -> None:
+        self._live = live and sys.stderr.isatty()
+
+    def __call__(self, event: Event, prefix: str = "") -> None:
+        if isinstance(event, StepStarted) and self._live and event.source:
+            width = shutil.get_terminal_size().columns // 2 - 4
+            typer.echo(f"… {output.plain(event.text)[:width]}\r", err=True, nl=False)
+        elif isinstance(event, StepFinished):
+            if self._live:
+                typer.echo("\x1b[K", err=True, nl=False)
+            degraded = any(note.degraded for note in event.notes)
+            mark, colour = ("✗", "red") if event.failure else ("!", "yellow") if degraded else ("✓", "green")
+            text = f"{'  ' * event.step.depth}{event.step.text}"
+            notes = "".join(f"  ({note.message})" for note in event.notes)
+            output.progress(f"{prefix}{text:<48} {format_duration(event.seconds):>6}{notes}", mark, colour)
+
+
+def run_one(job: Job, route: Route, publisher: Publisher) -> int:
+    try:
+        outcome = job.run_on(route, StepPrinter(live=True))
+    except Interrupted as stop:
+        outcome = stop.outcome
+    publisher.add(job, outcome)
+    publisher.finish()
+    run = outcome.trace.run
+    if publisher.as_json:
+        output.document(run.to_dict())
+    return 0 if run.ok else output.INTERRUPTED if run.cause == Cause.INTERRUPTED else output.FAILED
+
+
+def run_suite(jobs: Sequence[Job], devices: Sequence[str], like: Route, publisher: Publisher) -> int:
+    routes = routes_to(devices, like)
+    printer = StepPrinter(live=False)
+
+    def on_event(job: Job, route: Route, event: Event) -> None:
+        printer(event, f"[{route.name}] " * (len(routes) > 1) + f"{publisher.name(job)}: ")
+
+    def on_lost(route: Route, reason: str) -> None:
+        output.progress(f"{route.name} takes no more recipes, and the other phones go on: {reason}", "!", "yellow")
+
+    interrupted = False
+    try:
+        Suite(jobs, on_event, publisher.add, on_lost).run(routes)
+    except KeyboardInterrupt:
+        interrupted = True
+    publisher.finish()
+    runs = [run for _, run in publisher.results]
+    failed = [run for run in runs if not run.ok]
+    ok = not failed and not interrupted
+    summary = f"{len(runs) - len(failed)} passed, {len(failed)} failed"
+    summary += f", {len(jobs) - len(runs)} not started" * (len(runs) < len(jobs))
+    if not publisher.as_json:
+        output.result(summary)
+    elif publisher.folder is None and runs:
+        output.document(runs[0].to_dict())
+    else:
+        cause = Cause.INTERRUPTED if interrupted else failed[0].cause if failed else None
+        output.document(
+            {"ok": ok, "cause": cause, "error": None if ok else summary, "runs": [r.to_dict() for r in runs]}
+        )
+    return output.INTERRUPTED if interrupted else 0 if ok else output.FAILED

@@ -1,0 +1,36 @@
+"""Keys, and closing the keyboard."""
+
+from functools import partial
+
+from tapwright.android.keys import KEYS, SYSTEM_KEYS
+from tapwright.clock import Deadline, format_duration
+from tapwright.errors import Cause, StepError
+from tapwright.phone.sight import SETTLE, Sight
+
+
+def key(sight: Sight, code: int) -> None:
+    driver = sight.handset.driver
+    if code not in SYSTEM_KEYS:
+        sight.unaimed(any_app=code == KEYS["back"])
+    sight.act("key", partial(driver.keys, [code]), opens=code != KEYS["back"])
+    if code in (KEYS["home"], KEYS["app_switch"]) and sight.scope.app:
+        sight.scope.admit(driver.home_app())
+
+
+def hide_keyboard(sight: Sight) -> bool:
+    """Back goes out only while the keyboard is confirmed up: otherwise it would close the page."""
+    handset = sight.handset
+    # A page that has just opened may be about to raise it.
+    due = Deadline(handset.clock, handset.last_input, SETTLE if handset.inputs else 0)
+    if not any(handset.gate().keyboard for _ in handset.polls(due)):
+        return False
+    shown = handset.driver.keyboard_shown()
+    if shown:
+        sight.act("key", partial(handset.driver.keys, [KEYS["back"]]))
+    limit = handset.limit(None)
+    if all(handset.gate().keyboard for _ in handset.polls(limit)):
+        raise StepError(
+            Cause.TIMEOUT, f"the keyboard is still up after {format_duration(limit.seconds)}; tap outside it"
+        )
+    sight.forget()
+    return shown

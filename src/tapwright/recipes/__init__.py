@@ -1,0 +1,1 @@
+"""The recipe language: reading it, checking it and running it."""

@@ -1,0 +1,109 @@
+"""Mistakes that only show across lines and files: names, `retry`, a missing app, and what `use` passes."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from tapwright.errors import Mistake, suggestion
+from tapwright.recipes.model import Broken, If, Line, Recipe, Repeat, Statement, Step, Use
+from tapwright.recipes.signature import Call
+from tapwright.recipes.template import NAME, names_in
+from tapwright.screen.selector import Selector
+
+Finding = tuple[int, str]
+
+
+def check_recipe(recipe: Recipe, inherits_app: bool) -> list[Mistake]:
+    declared = {*recipe.params, *recipe.secrets}
+    found = list(_unknown(recipe.app_line.number, names_in(recipe.app), declared))
+    for guard in recipe.guards:
+        found += _unknown(guard.line.number, names_in(guard.text) + names_in(guard.message), declared)
+    for rule in recipe.dismissals:
+        found += _unknown(rule.line.number, [*_selector_names(rule.trigger), *rule.call.names()], declared)
+    walk = _Walk(recipe, declared, inherits_app or recipe.app is not None)
+    found += [*walk.block(recipe.steps), *walk.block(recipe.cleanup)]
+    return [Mistake(str(recipe.path), number, message) for number, message in found]
+
+
+def outputs_of(recipe: Recipe) -> set[str]:
+    steps = (
+        statement for member in recipe.family() for statement in member.statements() if isinstance(statement, Step)
+    )
+    return {step.call.output.name for step in steps if step.call.output}
+
+
+def _selector_names(selector: Selector) -> list[str]:
+    return [name for query in selector.every_query() for name in names_in(query.value)]
+
+
+def _unknown(number: int, names: Iterable[str], known: set[str]) -> Iterator[Finding]:
+    for name in dict.fromkeys(names):
+        if name not in known:
+            remedy = f"; declare it with `param: {name}`, or write {{{{{name}}} for the braces themselves"
+            yield number, f"{{{name}}} has no value here{suggestion(name, known) or remedy}"
+
+
+class _Walk:
+    """Goes through the steps in order, learning the names that they read."""
+
+    def __init__(self, recipe: Recipe, declared: set[str], has_app: bool) -> None:
+        self._recipe = recipe
+        self._known = set(declared)
+        self._has_app = has_app
+
+    def block(self, statements: Sequence[Statement]) -> Iterator[Finding]:
+        for index, statement in enumerate(statements):
+            number = statement.line.number
+            match statement:
+                case Step(call=call):
+                    yield from self._call(statement.line, call)
+                    if call.retry and (problem := _retry_problem(statements[index - 1] if index else None)):
+                        yield number, problem
+                case Use():
+                    yield from self._use(statement)
+                case If(condition=condition):
+                    yield from _unknown(number, _selector_names(condition), self._known)
+                    yield from self.block(statement.body)
+                    yield from self.block(statement.otherwise)
+                case Repeat(times=times):
+                    if isinstance(times, Selector):
+                        yield from _unknown(number, _selector_names(times), self._known)
+                    yield from self.block(statement.body)
+                case Broken():
+                    self._known.update(re.findall(rf"\bas (?:secret )?({NAME})", statement.line.text))
+                    yield from self.block(statement.body)
+
+    def _call(self, line: Line, call: Call) -> Iterator[Finding]:
+        yield from _unknown(line.number, call.names(), self._known)
+        if call.verb.needs_app and not self._has_app and call.argument("APP") is None:
+            yield line.number, f"`{call.verb.name}` names no app; give its package, or add `app: PACKAGE` to the header"
+        if call.verb.name in ("launch", "foreground"):
+            self._has_app = True
+        apk = call.argument("APK")
+        if apk and not names_in(apk) and not (self._recipe.path.parent / apk).is_file():
+            yield line.number, f"there is no file {self._recipe.path.parent / apk}"
+        if call.output:
+            self._known.add(call.output.name)
+
+    def _use(self, use: Use) -> Iterator[Finding]:
+        number = use.line.number
+        yield from _unknown(number, (name for value in use.arguments.values() for name in names_in(value)), self._known)
+        if used := self._recipe.uses.get(use.name):
+            takes = [*used.params, *used.secrets]
+            for name in use.arguments:
+                if name not in takes:
+                    yield number, f"{used.task} has no parameter `{name}`{suggestion(name, takes)}"
+            for name, default in used.params.items():
+                if default is None and name not in use.arguments:
+                    yield number, f'{used.task} needs `{name}`; add {name}="…"'
+            self._known |= outputs_of(used)
+            self._has_app |= used.app is not None
+
+
+def _retry_problem(previous: Statement | None) -> str | None:
+    if isinstance(previous, Broken):
+        return None
+    if not isinstance(previous, Step):
+        return "`retry` runs the step just above again, and there is no single step there"
+    if previous.call.verb.name == "type" and previous.call.argument("TARGET") is None:
+        return "`retry` would append the text again; make the step above `type … into SELECTOR`"
+    return None

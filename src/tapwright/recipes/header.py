@@ -1,0 +1,131 @@
+"""The lines above `steps:`."""
+
+import re
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from tapwright.clock import parse_duration
+from tapwright.errors import UsageError, suggestion
+from tapwright.recipes.model import FORMAT, DismissRule, GuardRule, Line, Recipe, Statement
+from tapwright.recipes.slots import SLOTS
+from tapwright.recipes.template import NAME, Template
+from tapwright.recipes.tokens import QUOTES, Tokens, tokenize
+from tapwright.recipes.verbs import read_call
+
+_SINGLE = ("task", "description", "app", "row_id", "step_timeout", "total_timeout", "format")
+_KEYS = (*_SINGLE, "param", "secret")
+_RULE = re.compile(r"(guard|dismiss)\b:?(.*)", re.IGNORECASE | re.DOTALL)
+_FIELD = re.compile(r"([\w -]+?)\s*:(.*)", re.DOTALL)
+_GUARD = re.compile(rf"(.*?[{QUOTES}])\s*=>(.*)", re.DOTALL)
+# Spaces on both sides, so that `#news` and `Song #1` stay text.
+_COMMENT = re.compile(r"(^|\s)#(\s.*|$)", re.DOTALL)
+
+
+def is_header_line(text: str) -> bool:
+    field = _FIELD.fullmatch(text)
+    return bool(_RULE.fullmatch(text) or (field and field[1].lower() in _KEYS))
+
+
+class Header:
+    def __init__(self) -> None:
+        self._fields: dict[str, Any] = {}
+        self._params: dict[str, str | None] = {}
+        self._secrets: list[str] = []
+        self._guards: list[GuardRule] = []
+        self._dismissals: list[DismissRule] = []
+
+    def read(self, line: Line) -> None:
+        if rule := _RULE.fullmatch(line.text):
+            if rule[1].lower() == "guard":
+                self._guards.append(_guard(line, rule[2]))
+            else:
+                self._dismissals.append(_dismissal(line, rule[2]))
+            return
+        field = _FIELD.fullmatch(line.text)
+        word = field[1] if field else re.split(r"[\s=]", line.text, maxsplit=1)[0][:40]
+        key = word.lower()
+        if field is None and key in (*_KEYS, "steps", "finally"):
+            raise UsageError(f"`{key}` needs a colon after it")
+        if field is None or key not in _KEYS:
+            close = suggestion(key, {*_KEYS, "steps", "finally", "guard", "dismiss"} - {key})
+            raise UsageError(f"unknown header line `{word}`{close or '; use one of ' + ', '.join(_KEYS)}")
+        if key in _SINGLE:
+            self._set(key, _value(field[2]))
+            if key == "app":
+                self._fields |= {"app": Template(self._fields["app"]), "app_line": line}
+        else:
+            self._declare(key, field[2])
+
+    def _set(self, key: str, value: str) -> None:
+        if key in self._fields:
+            raise UsageError(f"`{key}:` is given twice; keep one")
+        if not value and key != "description":
+            raise UsageError(f"`{key}:` has no value")
+        if key == "format" and value != str(FORMAT):
+            raise UsageError(f"this release reads format {FORMAT}, not `{value}`; upgrade Tapwright")
+        self._fields[key] = parse_duration(value) if key.endswith("_timeout") else value
+        if self._fields[key] == 0:
+            raise UsageError(f"`{key}:` must be more than zero")
+
+    def _declare(self, key: str, text: str) -> None:
+        name, equals, default = text.partition("=")
+        if _COMMENT.search(name):
+            equals = ""
+        name = _value(name)
+        if not re.fullmatch(NAME, name):
+            raise UsageError(
+                f"`{name}` is not a name; give one on each `{key}:` line, in letters, digits and underscores"
+            )
+        if name in self._params or name in self._secrets:
+            raise UsageError(f"`{name}` is declared twice; keep one")
+        if key == "param":
+            self._params[name] = _value(default) if equals else None
+            return
+        self._secrets.append(name)
+        if equals:
+            raise UsageError(f"a secret has no default; set TAPWRIGHT_SECRET_{name.upper()} instead")
+
+    def recipe(self, path: Path, steps: tuple[Statement, ...], cleanup: tuple[Statement, ...]) -> Recipe:
+        fields: dict[str, Any] = {"task": path.stem} | {
+            key: value for key, value in self._fields.items() if key != "format"
+        }
+        return Recipe(
+            path,
+            params=self._params,
+            secrets=tuple(self._secrets),
+            guards=tuple(self._guards),
+            dismissals=tuple(self._dismissals),
+            steps=steps,
+            cleanup=cleanup,
+            **fields,
+        )
+
+
+def _value(text: str) -> str:
+    """The rest of a line, without its comment. Quotes around all of it come off."""
+    text = text.strip()
+    if re.fullmatch(rf"[{QUOTES}](\\.|[^\\])*?[{QUOTES}]\s*(#.*)?", text):
+        with suppress(UsageError):
+            if len(tokens := tokenize(text, templates=False)) == 1:
+                return tokens[0].text
+    return _COMMENT.sub("", text).strip()
+
+
+def _guard(line: Line, text: str) -> GuardRule:
+    found = _GUARD.fullmatch(text)
+    tokens = tokenize(found[1]) if found else []
+    if not found or len(tokens) != 1 or not tokens[0].text.strip() or not _value(found[2]):
+        raise UsageError('write a guard as `guard "TEXT" => what to tell the user`')
+    return GuardRule(line, tokens[0].text, Template(_value(found[2])))
+
+
+def _dismissal(line: Line, text: str) -> DismissRule:
+    tokens = Tokens(tokenize(text))
+    trigger = SLOTS["SELECTOR"].read(tokens)
+    if not tokens.take_word(["=>"]):
+        raise UsageError('write it as `dismiss SELECTOR => STEP`, such as `dismiss "Rate us" => tap "Not now"`')
+    call = read_call(tokens)
+    if call.retry or call.output:
+        raise UsageError("a pop-up is cleared by one plain step, such as `tap` or `back`")
+    return DismissRule(line, trigger, call)

@@ -1,0 +1,135 @@
+"""Finding recipe files, and loading each with those that it uses."""
+
+import os
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from tapwright.errors import Mistake, RecipeError, UsageError, suggestion
+from tapwright.home import home
+from tapwright.recipes.checker import check_recipe
+from tapwright.recipes.model import Recipe, Step, Use
+from tapwright.recipes.parser import parse_recipe
+
+SUFFIX = ".recipe"
+MAX_BYTES = 256 * 1024
+MAX_USE_DEPTH = 10
+MOST_MISTAKES = 100
+EXAMPLES = Path(__file__).parent / "examples"
+
+
+def folders() -> list[Path]:
+    """Where a name is looked up, in order."""
+    return [Path("recipes"), home() / "recipes", EXAMPLES]
+
+
+def is_helper(path: Path) -> bool:
+    return path.name.startswith("_")
+
+
+def recipes_in(folder: Path, deep: bool = True) -> list[Path]:
+    """Hidden files are left out, among them the `._NAME` copies that macOS leaves on shared drives."""
+    found = folder.rglob(f"*{SUFFIX}") if deep else folder.glob(f"*{SUFFIX}")
+    shown = (path for path in found if not any(part.startswith(".") for part in path.relative_to(folder).parts))
+    return sorted(path for path in shown if not path.is_dir())
+
+
+def is_suite(target: str) -> bool:
+    """Whether the target is a folder. One that holds no recipes yields to a recipe of the same name."""
+    if not os.path.isdir(target):  # noqa: PTH112 - Path.is_dir raises for a name that is too long
+        return False
+    return bool(recipes_in(Path(target))) or not any(
+        (place / f"{target}{SUFFIX}").is_file() for place in [Path(), *folders()]
+    )
+
+
+def suite_in(folder: Path) -> list[Path]:
+    paths = [path for path in recipes_in(folder) if not is_helper(path)]
+    if not paths:
+        raise UsageError(f"{folder} holds no {SUFFIX} files to run (those that start with _ are only helpers)")
+    return paths
+
+
+def locate(name: str, near: Path | None = None) -> Path:
+    """The file for a path or a name. `near` is the folder of the recipe that asks."""
+    places = [near or Path(), *folders()]
+    with suppress(OSError, ValueError):
+        for place in places:
+            for path in (place / f"{name}{SUFFIX}", place / name):
+                # A bare name is never taken for a file that merely shares it, such as a script.
+                if path.is_file() and (path.suffix or not re.fullmatch(r"[\w-]+", name)):
+                    return path
+    known = [path.stem for place in places for path in recipes_in(place, deep=False)]
+    close = suggestion(Path(name).stem, [other for other in known if other != name])
+    raise UsageError(f"there is no recipe `{name}`{close or '; `tapwright recipes` lists them'}")
+
+
+def load(path: Path) -> Recipe:
+    return load_all([path])[0]
+
+
+def load_all(paths: Iterable[Path]) -> list[Recipe]:
+    """Raises one `RecipeError` with every mistake in all of the files, and in those that they use."""
+    loader = _Loader()
+    recipes = [loader.load(path, (), is_helper(path)) for path in paths]
+    if loader.mistakes:
+        files = {file: index for index, file in enumerate(dict.fromkeys(one.file for one in loader.mistakes))}
+        found = sorted(dict.fromkeys(loader.mistakes), key=lambda one: (files[one.file], one.line))
+        if len(found) > MOST_MISTAKES:
+            found[MOST_MISTAKES:] = [Mistake(found[MOST_MISTAKES].file, 0, f"and {len(found) - MOST_MISTAKES} more")]
+        raise RecipeError(found)
+    return recipes
+
+
+def read_text(path: Path) -> str:
+    """A file that a user wrote. Raises `RecipeError` if it cannot be read, is too large, or is not UTF-8."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+        if len(data) > MAX_BYTES:
+            raise RecipeError(
+                [Mistake(str(path), 0, f"it is larger than the limit of {MAX_BYTES >> 10} KiB; split it")]
+            )
+        # UTF-16 without a byte order mark is valid UTF-8 with a NUL after each letter.
+        return data.replace(b"\0", b"\xff").decode("utf-8-sig")
+    except OSError as error:
+        raise RecipeError([Mistake(str(path), 0, f"it cannot be read: {error.strerror}")]) from None
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise RecipeError([Mistake(str(path), line, "this is not UTF-8 text; save the file as UTF-8")]) from None
+
+
+class _Loader:
+    def __init__(self) -> None:
+        self.mistakes: list[Mistake] = []
+        self._loaded: dict[tuple[Path, bool, int], Recipe] = {}
+
+    def load(self, path: Path, callers: tuple[Path, ...], inherits_app: bool) -> Recipe:
+        key = (path.resolve(), inherits_app, len(callers))
+        if key not in self._loaded:
+            try:
+                recipe, mistakes = parse_recipe(read_text(path), path)
+            except RecipeError as error:
+                recipe, mistakes = Recipe(path, path.stem), list(error.mistakes)
+            self.mistakes += mistakes
+            self._load_uses(recipe, (*callers, path.resolve()), inherits_app or recipe.app is not None)
+            self.mistakes += check_recipe(recipe, inherits_app)
+            self._loaded[key] = recipe
+        return self._loaded[key]
+
+    def _load_uses(self, recipe: Recipe, chain: tuple[Path, ...], has_app: bool) -> None:
+        for statement in recipe.statements():
+            if not isinstance(statement, Use):
+                has_app |= isinstance(statement, Step) and statement.call.verb.name in ("launch", "foreground")
+                continue
+            try:
+                path = locate(statement.name, recipe.path.parent)
+                if path.resolve() in chain:
+                    circle = [*chain[chain.index(path.resolve()) :], path]
+                    raise UsageError(f"`use` goes round in a cycle: {' -> '.join(link.stem for link in circle)}")
+                if len(chain) > MAX_USE_DEPTH:
+                    raise UsageError(f"`use` is nested deeper than the limit of {MAX_USE_DEPTH}")
+                recipe.uses[statement.name] = self.load(path, chain, has_app)
+            except UsageError as error:
+                self.mistakes.append(Mistake(str(recipe.path), statement.line.number, error.message))

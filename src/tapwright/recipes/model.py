@@ -1,0 +1,117 @@
+"""A recipe, once read."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from tapwright.recipes.signature import Call
+from tapwright.screen.selector import Selector
+
+FORMAT = 1
+TOTAL_TIMEOUT = 420.0
+
+
+@dataclass(frozen=True)
+class Line:
+    """Where a statement stands, and how it was written."""
+
+    number: int
+    text: str
+
+
+NO_LINE = Line(0, "")
+
+
+@dataclass(frozen=True)
+class Step:
+    line: Line
+    call: Call
+
+
+@dataclass(frozen=True)
+class Use:
+    line: Line
+    name: str
+    arguments: Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class If:
+    line: Line
+    condition: Selector
+    body: tuple["Statement", ...]
+    otherwise: tuple["Statement", ...] = ()
+
+
+@dataclass(frozen=True)
+class Repeat:
+    """`times` is a count, or the selector that must show for each round."""
+
+    line: Line
+    times: int | Selector
+    body: tuple["Statement", ...]
+
+
+@dataclass(frozen=True)
+class Broken:
+    """A line with a mistake. It holds its place, so that the lines around it are judged fairly."""
+
+    line: Line
+    body: tuple["Statement", ...] = ()
+
+
+Statement = Step | Use | If | Repeat | Broken
+
+
+@dataclass(frozen=True)
+class GuardRule:
+    line: Line
+    text: str
+    message: str
+
+
+@dataclass(frozen=True)
+class DismissRule:
+    line: Line
+    trigger: Selector
+    call: Call
+
+
+@dataclass(frozen=True, eq=False)
+class Recipe:
+    """`params` maps each name to its default, or to None. `uses` holds the recipes that it names, once loaded."""
+
+    path: Path
+    task: str
+    description: str = ""
+    app: str | None = None
+    app_line: Line = NO_LINE
+    row_id: str | None = None
+    step_timeout: float | None = None
+    total_timeout: float | None = None
+    params: Mapping[str, str | None] = field(default_factory=dict)
+    secrets: tuple[str, ...] = ()
+    guards: tuple[GuardRule, ...] = ()
+    dismissals: tuple[DismissRule, ...] = ()
+    steps: tuple[Statement, ...] = ()
+    cleanup: tuple[Statement, ...] = ()
+    uses: dict[str, "Recipe"] = field(default_factory=dict)
+
+    def statements(self) -> Iterator[Statement]:
+        return walk((*self.steps, *self.cleanup))
+
+    def family(self) -> list["Recipe"]:
+        """This recipe and all that it uses, each once."""
+        found = [self]
+        for recipe in found:
+            found += [used for used in dict.fromkeys(recipe.uses.values()) if used not in found]
+        return found
+
+
+def walk(statements: Iterable[Statement]) -> Iterator[Statement]:
+    for statement in statements:
+        yield statement
+        if isinstance(statement, If | Repeat | Broken):
+            yield from walk(statement.body)
+        if isinstance(statement, If):
+            yield from walk(statement.otherwise)

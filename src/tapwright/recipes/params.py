@@ -1,0 +1,49 @@
+"""The values that a run starts with."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping
+
+from tapwright.errors import UsageError, suggestion
+from tapwright.phone.secrets import Secret
+from tapwright.recipes.model import Recipe, Use
+
+Ask = Callable[[str], str]
+
+
+def accepted(recipe: Recipe) -> list[str]:
+    """Its parameters, and the secrets that it or the recipes it uses must get from outside."""
+    return [*recipe.params, *_outside_secrets(recipe)]
+
+
+def _outside_secrets(recipe: Recipe) -> list[str]:
+    names = list(recipe.secrets)
+    for member in recipe.family():
+        for use in (statement for statement in member.statements() if isinstance(statement, Use)):
+            names += [name for name in member.uses[use.name].secrets if name not in use.arguments]
+    return list(dict.fromkeys(names))
+
+
+def reject_unknown(given: Iterable[str], recipes: list[Recipe]) -> None:
+    takes = list(dict.fromkeys(name for recipe in recipes for name in accepted(recipe)))
+    for name in given:
+        if name not in takes:
+            who = recipes[0].task if len(recipes) == 1 else "the suite"
+            hint = suggestion(name, takes) or f"; it takes {', '.join(takes) or 'none'}"
+            raise UsageError(f"{who} has no parameter `{name}`{hint}")
+
+
+def resolve(recipe: Recipe, given: Mapping[str, str], ask: Ask | None = None) -> dict[str, str]:
+    """Takes from `given` only what the recipe declares. A secret may also come from the environment, or from `ask`."""
+    values: dict[str, str] = {}
+    for name, default in recipe.params.items():
+        value = given.get(name, default)
+        if value is None:
+            raise UsageError(f'{recipe.task} needs the parameter `{name}`; add {name}="…"')
+        values[name] = value
+    for name in _outside_secrets(recipe):
+        variable = f"TAPWRIGHT_SECRET_{name.upper()}"
+        value = given.get(name, os.environ.get(variable) or values.get(name))
+        if value is None and ask is None:
+            raise UsageError(f"{recipe.task} needs the secret `{name}`; set {variable}")
+        values[name] = Secret(ask(name) if value is None and ask else value)
+    return values

@@ -1,0 +1,243 @@
+"""Runs a recipe's statements on a phone."""
+
+from collections.abc import Callable, Iterator, Mapping, MutableMapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from functools import partial
+
+from tapwright.clock import Deadline
+from tapwright.errors import OUT_OF_REACH, Cause, StepError, TapwrightError, UsageError
+from tapwright.phone.phone import Phone, sight_of
+from tapwright.phone.rules import Dismissal, Guard, Rules
+from tapwright.phone.secrets import Secret
+from tapwright.phone.steps import step
+from tapwright.recipes.model import TOTAL_TIMEOUT, If, Line, Recipe, Repeat, Statement, Step, Use
+from tapwright.recipes.selectors import fill_selector
+from tapwright.recipes.signature import Call
+from tapwright.recipes.slots import FromPhone
+from tapwright.recipes.template import Template, fill, names_in
+from tapwright.screen.selector import Selector
+
+MOST_STEPS = 10_000
+MOST_ROUNDS = 100
+CLEANUP_TIMEOUT = 60.0
+
+
+@dataclass(frozen=True)
+class _Frame:
+    """One recipe at work."""
+
+    recipe: Recipe
+    values: MutableMapping[str, str]
+    depth: int
+
+    def deeper(self) -> "_Frame":
+        return replace(self, depth=self.depth + 1)
+
+
+class Runner:
+    """One run. `on_failure` is called while the screen still shows a failure, before any `finally:` step."""
+
+    def __init__(self, phone: Phone, on_failure: Callable[[], None] = lambda: None) -> None:
+        self._phone = phone
+        self._sight = sight_of(phone)
+        self._handset = self._sight.handset
+        self._on_failure = on_failure
+        self._secrets: dict[str, str] = {}
+        self._steps_left = MOST_STEPS
+        self.outputs: dict[str, str] = {}
+
+    def run(self, recipe: Recipe, values: Mapping[str, str]) -> None:
+        handset = self._handset
+        self._secrets = {name: value for name, value in values.items() if isinstance(value, Secret)}
+        for secret in self._secrets.values():
+            handset.secrets.add(secret)
+        calls = [s.call for member in recipe.family() for s in member.statements() if isinstance(s, Step)]
+        handset.secrets.expected |= any(call.output and call.output.secret for call in calls)
+        self._precheck(recipe, values)
+        began, handset.began = handset.began, handset.clock.now()
+        self._sight.scope.enter(None)
+        try:
+            self._recipe(_Frame(recipe, dict(values), 0), recipe.total_timeout or TOTAL_TIMEOUT)
+        finally:
+            handset.began = began
+
+    def _precheck(self, recipe: Recipe, values: Mapping[str, str]) -> None:
+        """Refuses before any input what the driver cannot do in a step that is sure to come."""
+        known = dict(values)
+        for statement in recipe.steps:
+            if isinstance(statement, Step):
+                call = statement.call
+                if call.verb.precheck and set(call.names()) <= set(known):
+                    call.verb.precheck(self._handset.driver, call.bind(known))
+                known.pop(call.output.name if call.output else "", None)
+
+    def _recipe(self, frame: _Frame, total: float | None) -> dict[str, str]:
+        handset = self._handset
+        before, rules = dict(self.outputs), self._rules(frame)
+        try:
+            with self._under(rules), handset.bounded(Deadline.after(total, handset.clock) if total else None):
+                self._watched(frame, frame.recipe.steps)
+        except TapwrightError as error:
+            if _phone_usable(error):
+                # The first failure is the run's. A failed clean-up step stands in the list of steps.
+                with suppress(TapwrightError):
+                    self._clean_up(frame, rules)
+            raise
+        self._clean_up(frame, rules)
+        return {name: value for name, value in self.outputs.items() if before.get(name) is not value}
+
+    def _clean_up(self, frame: _Frame, rules: Rules) -> None:
+        """With time of its own, as the failure may have been that the run's ran out, and without the guards."""
+        deadline = Deadline.after(CLEANUP_TIMEOUT, self._handset.clock)
+        with self._under(replace(rules, guards=())), self._handset.bounded(deadline, replace=True):
+            self._watched(frame, frame.recipe.cleanup)
+
+    def _watched(self, frame: _Frame, statements: Sequence[Statement]) -> None:
+        try:
+            self._block(frame, statements)
+        except TapwrightError as error:
+            if _phone_usable(error):
+                self._on_failure()
+            raise
+
+    def _rules(self, frame: _Frame) -> Rules:
+        recipe, values, outer = frame.recipe, frame.values, self._handset.rules
+        dismissals = []
+        for rule in recipe.dismissals:
+            target = rule.call.argument("TARGET", "SELECTOR")
+            clear = partial(self._call, frame, rule.call)
+            dismissals.append(
+                Dismissal(fill_selector(rule.trigger, values), clear, target and fill_selector(target, values))
+            )
+        return Rules(
+            step_timeout=recipe.step_timeout or outer.step_timeout,
+            app=fill(recipe.app, values) if recipe.app else outer.app,
+            row_id=recipe.row_id or (None if recipe.app else outer.row_id),
+            guards=tuple(Guard(fill(rule.text, values), fill(rule.message, values)) for rule in recipe.guards),
+            dismissals=(*dismissals, *outer.dismissals),
+        )
+
+    @contextmanager
+    def _under(self, rules: Rules) -> Iterator[None]:
+        outer, self._handset.rules = self._handset.rules, rules
+        try:
+            yield
+        finally:
+            self._handset.rules = outer
+
+    def _block(self, frame: _Frame, statements: Sequence[Statement]) -> None:
+        for index, statement in enumerate(statements):
+            match statement:
+                case Step(call=call) if call.retry and isinstance(previous := statements[index - 1], Step):
+                    self._with_retries(frame, statement, previous)
+                case Step(call=call):
+                    with self._step(frame, statement.line):
+                        self._call(frame, call)
+                case If():
+                    shows = self._shows(frame, statement.line, statement.condition)
+                    self._block(frame.deeper(), statement.body if shows else statement.otherwise)
+                case Repeat():
+                    self._repeat(frame, statement)
+                case Use():
+                    self._use(frame, statement)
+
+    @contextmanager
+    def _step(self, frame: _Frame, line: Line, suffix: str = "") -> Iterator[None]:
+        text = Template(line.text)
+        shown = {name: self._handset.secrets.hide(value) for name, value in frame.values.items()}
+        source = f"{frame.recipe.path.name}:{line.number}" if line.number else ""
+        written = fill(text, {name: shown.get(name, f"{{{name}}}") for name in names_in(text)}) if source else line.text
+        with step(self._sight, written + suffix, source, frame.depth):
+            self._steps_left -= 1
+            if self._steps_left < 0:
+                raise StepError(Cause.TIMEOUT, f"the run is past the limit of {MOST_STEPS} steps; repeat less")
+            if source and (missing := [name for name in names_in(text) if name not in frame.values]):
+                raise StepError(
+                    Cause.BAD_RECIPE, f"{{{missing[0]}}} has no value, as the step that reads it did not run"
+                )
+            try:
+                yield
+            except UsageError as error:
+                # A value made the step wrong, which no check could know. By now the phone has been touched.
+                raise StepError(Cause.BAD_RECIPE, error.message) from None
+
+    def _call(self, frame: _Frame, call: Call) -> None:
+        pairs = zip(call.verb.parts, call.bind(frame.values), strict=True)
+        arguments = [frame.recipe.path.parent / value if part.slot == "APK" else value for part, value in pairs]
+        value = call.verb.run(self._phone, *arguments)
+        if call.output and isinstance(value, str):
+            kept = value if isinstance(value, Secret) else FromPhone(value)
+            frame.values[call.output.name] = self.outputs[call.output.name] = kept
+
+    def _with_retries(self, frame: _Frame, waiting: Step, previous: Step) -> None:
+        for attempt in range(waiting.call.retry + 1):
+            suffix = f" (retry {attempt})" if attempt else ""
+            if attempt:
+                with self._step(frame, previous.line, suffix):
+                    self._again(frame, previous.call)
+            try:
+                with self._step(frame, waiting.line, suffix):
+                    self._call(frame, waiting.call)
+                return
+            except StepError as error:
+                timed_out = error.cause in (Cause.NOT_FOUND, Cause.TIMEOUT) and not self._handset.overdue
+                if not timed_out or attempt == waiting.call.retry:
+                    raise
+
+    def _again(self, frame: _Frame, call: Call) -> None:
+        """A target that has gone, or no longer takes a tap, is left alone: the first one may be taking effect."""
+        self._sight.once = True
+        try:
+            self._call(frame, call)
+        except StepError as error:
+            if error.cause not in (Cause.NOT_FOUND, Cause.DISABLED, Cause.COVERED):
+                raise
+            self._handset.journal.note("skipped: its target is no longer there to press")
+        finally:
+            self._sight.once = False
+
+    def _shows(self, frame: _Frame, line: Line, selector: Selector) -> bool:
+        with self._step(frame, line):
+            shows = self._phone.exists(fill_selector(selector, frame.values))
+            self._handset.journal.note("it shows" if shows else "it does not show")
+            return shows
+
+    def _repeat(self, frame: _Frame, loop: Repeat) -> None:
+        if isinstance(loop.times, int):
+            for _ in range(loop.times):
+                self._block(frame.deeper(), loop.body)
+            return
+        rounds = 0
+        while self._shows(frame, loop.line, loop.times):
+            if rounds == MOST_ROUNDS:
+                with self._step(frame, loop.line):
+                    message = f"it still shows after the limit of {MOST_ROUNDS} rounds; check that the steps remove it"
+                    raise StepError(Cause.TIMEOUT, message)
+            rounds += 1
+            self._block(frame.deeper(), loop.body)
+
+    def _use(self, frame: _Frame, use: Use) -> None:
+        used = frame.recipe.uses[use.name]
+        values = {name: default for name, default in used.params.items() if default is not None}
+        values |= {name: self._secrets[name] for name in used.secrets if name not in use.arguments}
+        for name, argument in use.arguments.items():
+            if set(names_in(argument)) <= set(frame.values):
+                values[name] = _passed(argument, frame.values, name in used.secrets)
+                if isinstance(values[name], Secret):
+                    self._handset.secrets.add(values[name])
+        with self._step(frame, use.line):
+            pass
+        frame.values.update(self._recipe(_Frame(used, values, frame.depth + 1), used.total_timeout))
+
+
+def _phone_usable(error: TapwrightError) -> bool:
+    return error.cause not in OUT_OF_REACH and error.cause is not Cause.INTERRUPTED
+
+
+def _passed(argument: str, values: Mapping[str, str], secret: bool) -> str:
+    """An argument's value, which is still the phone's if any part of it was."""
+    text = fill(argument, values)
+    if secret:
+        return Secret(text)
+    return FromPhone(text) if any(isinstance(values[name], FromPhone) for name in names_in(argument)) else text

@@ -1,0 +1,100 @@
+"""The syntax of selectors."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import cast, get_args
+
+from tapwright.errors import UsageError, suggestion
+from tapwright.recipes.template import Template, fill, names_in
+from tapwright.recipes.tokens import QUOTES, Tokens, tokenize
+from tapwright.screen.selector import Kind, Position, Query, Relation, Selector, State
+
+KINDS = tuple(kind for kind in get_args(Kind) if kind != "text")
+NARROWERS = (*get_args(Relation), *get_args(State), "nth", "or")
+MOST_PARTS = 16
+_MOST_NTH = 999
+_NUMBER = r"([0-9]{1,5}(?:\.[0-9]+)?)(%?)"
+_SYNTAX = re.compile(rf"\s*(?:(?:{'|'.join(KINDS)})\s*)?[{QUOTES}]|\s*at\s+[0-9.]+%?\s*,\s*[0-9]", re.IGNORECASE)
+
+
+def read_selector(tokens: Tokens) -> Selector:
+    if (first := tokens.peek()) and first.kind == "argument":
+        return parse_selector(tokens.take("a selector").text)
+    queries: list[Query] = []
+    while True:
+        if tokens.take_word(["at"]):
+            position = _position(tokens)
+            if tokens.take_word(NARROWERS):
+                raise UsageError("`at` is the last resort, so nothing may narrow or follow it")
+            return Selector(tuple(queries), position)
+        queries.append(_narrowed(_query(tokens), tokens))
+        if sum(1 + len(query.relations) for query in queries) > MOST_PARTS:
+            raise UsageError(f"a selector has at most {MOST_PARTS} parts")
+        if not tokens.take_word(["or"]):
+            return Selector(tuple(queries))
+
+
+def parse_selector(text: str, templates: bool = False) -> Selector:
+    """A selector that stands alone, as on the command line, where a bare word or phrase is text."""
+    if not _SYNTAX.match(text):
+        return Selector((_checked(Query("text", Template(text) if templates else text)),))
+    tokens = Tokens(tokenize(text, templates))
+    selector = read_selector(tokens)
+    if extra := tokens.peek():
+        raise UsageError(f"{extra} is not expected in a selector{suggestion(extra.text, NARROWERS)}")
+    return selector
+
+
+def fill_selector(selector: Selector, values: Mapping[str, str]) -> Selector:
+    return selector.with_values(lambda query: (fill_pattern if query.kind == "regex" else fill)(query.value, values))
+
+
+def fill_pattern(pattern: str, values: Mapping[str, str]) -> str:
+    return fill(pattern, values, lambda value, _: f"(?:{re.escape(value)})")
+
+
+def check_pattern(pattern: str) -> str:
+    from tapwright.screen.text import compile_pattern  # keeps the regex engine out of `tapwright --help`
+
+    compile_pattern(fill_pattern(pattern, dict.fromkeys(names_in(pattern), "x")))
+    return pattern
+
+
+def _query(tokens: Tokens) -> Query:
+    kind = tokens.take_word(KINDS)
+    if kind is None and (token := tokens.peek()) and token.kind == "word":
+        quoted = len(tokens.rest) > 1 and tokens.rest[1].kind == "string"
+        if quoted:
+            kinds = suggestion(token.text, KINDS) or f"; use {', '.join(KINDS)} or plain quoted text"
+            raise UsageError(f"{token} is not a kind of selector{kinds}")
+    return _checked(Query(cast("Kind", kind or "text"), tokens.take_string("the text to look for")))
+
+
+def _checked(query: Query) -> Query:
+    if not query.value.strip():
+        raise UsageError("an empty selector matches nothing; give the words to look for")
+    if query.kind == "regex":
+        check_pattern(query.value)
+    return query
+
+
+def _narrowed(query: Query, tokens: Tokens) -> Query:
+    while word := tokens.take_word(NARROWERS[:-1]):
+        if word == "nth":
+            query = replace(query, nth=tokens.take_count("nth", _MOST_NTH))
+        elif word in get_args(State):
+            query = replace(query, states=(*query.states, cast("State", word)))
+        else:
+            query = replace(query, relations=(*query.relations, (cast("Relation", word), _query(tokens))))
+    return query
+
+
+def _position(tokens: Tokens) -> Position:
+    text = tokens.take("the position after `at`").text
+    while tokens and (text.endswith(",") or ("," not in text and tokens.rest[0].word.startswith(","))):
+        text += tokens.take("").text
+    found = re.fullmatch(f"{_NUMBER},{_NUMBER}", text)
+    if not found or found[2] != found[4] or (found[2] and max(float(found[1]), float(found[3])) > 100):
+        raise UsageError(f"`at {text}` is not a position; write it as `at 50%,80%`, or in pixels as `at 540,1900`")
+    return Position(float(found[1]), float(found[3]), bool(found[2]))

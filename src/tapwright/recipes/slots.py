@@ -1,0 +1,109 @@
+"""The kinds of argument that a verb can take: how each is read, and how values fill it."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+from urllib.parse import quote
+
+from tapwright.android.keys import key_code
+from tapwright.clock import parse_duration
+from tapwright.errors import UsageError, suggestion
+from tapwright.geometry import OPPOSITE
+from tapwright.recipes.selectors import check_pattern, fill_pattern, fill_selector, read_selector
+from tapwright.recipes.template import NAME, fill, names_in
+from tapwright.recipes.tokens import Token, Tokens
+from tapwright.screen.selector import Selector
+
+COMPARISONS = ("is", "is_not", "contains")
+
+
+@dataclass(frozen=True)
+class Output:
+    """The name that a value is read into."""
+
+    name: str
+    secret: bool
+
+
+class FromPhone(str):
+    """A value that was read from the phone, and so is not the user's own."""
+
+    __slots__ = ()
+
+
+@dataclass(frozen=True)
+class Slot:
+    """`starts` says whether a token can begin it, for a slot that is optional and has no keyword."""
+
+    read: Callable[[Tokens], Any]
+    starts: Callable[[Token], bool] = lambda token: not _is_time(token)
+    bind: Callable[[Any, Mapping[str, str]], Any] = fill
+
+
+def _is_time(token: Token) -> bool:
+    """Loosely in a recipe, so that a time with a slip in it is reported as a time."""
+    return bool(re.fullmatch(r"[0-9.]+(ms|s|m|h)" if token.kind == "argument" else r"-?[0-9.,]+[a-z]*", token.word))
+
+
+def _visible(tokens: Tokens) -> Selector:
+    selector = read_selector(tokens)
+    if selector.position:
+        raise UsageError("`at` names no element, so this step cannot look for it; use it with `tap`")
+    return selector
+
+
+def _choice(what: str, choices: tuple[str, ...]) -> Callable[[Tokens], str]:
+    def read(tokens: Tokens) -> str:
+        token = tokens.take(what)
+        if token.text.lower() not in choices:
+            raise UsageError(
+                f"{token} is not {what}" + (suggestion(token.text, choices) or f"; use {', '.join(choices)}")
+            )
+        return token.text.lower()
+
+    return read
+
+
+def _key(tokens: Tokens) -> str:
+    name = tokens.take("the key").text
+    if not names_in(name):
+        key_code(name)
+    return name
+
+
+def _output(tokens: Tokens) -> Output:
+    secret = len(tokens.rest) > 1 and not _is_time(tokens.rest[1]) and bool(tokens.take_word(["secret"]))
+    token = tokens.take("the name to read into")
+    if token.kind == "string" or not re.fullmatch(NAME, token.text) or token.word == "secret":
+        raise UsageError(f"{token} is not a name; use letters, digits and underscores, without quotes")
+    return Output(str(token.text), secret)
+
+
+def _in_url(value: str, first: bool) -> str:
+    """A value that starts the URL is the address; any other is a piece of its path or query."""
+    return value if first else quote(value, safe="", errors="replace")
+
+
+def _in_path(value: str, first: bool) -> str:
+    """An app's words do not get to choose the folder."""
+    return re.sub(r"[^\w -]", "_", value) if isinstance(value, FromPhone) else value
+
+
+SLOTS: dict[str, Slot] = {
+    "SELECTOR": Slot(_visible, bind=fill_selector),
+    "TARGET": Slot(read_selector, bind=fill_selector),
+    "TEXT": Slot(lambda tokens: tokens.take_string("the text")),
+    "REGEX": Slot(lambda tokens: check_pattern(tokens.take_string("the regex")), bind=fill_pattern),
+    "TIME": Slot(lambda tokens: parse_duration(tokens.take("the time").text), _is_time),
+    "APP": Slot(lambda tokens: tokens.take("the app").text),
+    "PERMISSION": Slot(lambda tokens: tokens.take("the permission").text),
+    "URL": Slot(lambda tokens: tokens.take("the URL").text, bind=partial(fill, encode=_in_url)),
+    "FILE": Slot(lambda tokens: tokens.take("the file").text, lambda token: True, partial(fill, encode=_in_path)),
+    "APK": Slot(lambda tokens: tokens.take("the APK").text, bind=partial(fill, encode=_in_path)),
+    "KEY": Slot(_key),
+    "DIRECTION": Slot(_choice("a direction", tuple(OPPOSITE)), lambda token: token.word in OPPOSITE),
+    "COMPARISON": Slot(_choice("a comparison", COMPARISONS)),
+    "NAME": Slot(_output),
+}

@@ -1,0 +1,106 @@
+"""The lines under `steps:` and `finally:`. A block's body is the lines after it that are indented more."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from tapwright.errors import UsageError, suggestion
+from tapwright.recipes.model import Broken, If, Line, Repeat, Statement, Step, Use
+from tapwright.recipes.selectors import NARROWERS
+from tapwright.recipes.slots import SLOTS
+from tapwright.recipes.template import NAME, Template
+from tapwright.recipes.tokens import Tokens, tokenize
+from tapwright.recipes.verbs import read_call
+from tapwright.screen.selector import Selector
+
+MAX_NESTING = 10
+MOST_REPEATS = 1000
+_OPENER = re.compile(r"(if|else|repeat)\b", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Outline:
+    indent: int
+    line: Line
+
+
+def read_block(lines: Sequence[Outline], report: Callable[[int, str], None], depth: int = 0) -> tuple[Statement, ...]:
+    statements: list[Statement] = []
+    index = 0
+    while index < len(lines):
+        head, start = lines[index], index + 1
+        index = start
+        body: tuple[Statement, ...] = ()
+        try:
+            if _OPENER.match(head.line.text):
+                while index < len(lines) and lines[index].indent > head.indent:
+                    index += 1
+                if depth == MAX_NESTING:
+                    raise UsageError(
+                        f"blocks are nested deeper than the limit of {MAX_NESTING}; move some into a `use`"
+                    )
+                body = read_block(lines[start:index], report, depth + 1)
+                _add_block(statements, head.line, body)
+            else:
+                line, tokens = _tokens(head.line)
+                is_use = tokens.take_word(["use"])
+                statements.append(
+                    _use(line, tokens) if is_use else Step(line, read_call(tokens, ("if", "else", "repeat", "use")))
+                )
+        except UsageError as error:
+            report(head.line.number, error.message)
+            statements.append(Broken(head.line, body))
+    return tuple(statements)
+
+
+def _tokens(line: Line) -> tuple[Line, Tokens]:
+    """The line without its comment, and its tokens."""
+    tokens = tokenize(line.text)
+    return replace(line, text=line.text[: tokens[-1].end] if tokens else ""), Tokens(tokens)
+
+
+def _add_block(statements: list[Statement], line: Line, body: tuple[Statement, ...]) -> None:
+    line, tokens = _tokens(replace(line, text=_tokens(line)[0].text.removesuffix(":")))
+    word = tokens.take_word(["if", "else", "repeat"])
+    previous = statements[-1] if statements else None
+    block: Statement
+    if word == "if":
+        block = If(line, _condition(tokens), body)
+    elif word == "repeat":
+        times = _condition(tokens) if tokens.take_word(["while"]) else tokens.take_count("repeat", MOST_REPEATS)
+        tokens.take_word(["times"])
+        block = Repeat(line, times, body)
+    elif word == "else" and isinstance(previous, Broken):
+        block = Broken(line, body)
+    elif word == "else" and isinstance(previous, If) and not previous.otherwise:
+        block = replace(previous, otherwise=body)
+    else:
+        raise UsageError(
+            "`else` needs an `if` above it, indented the same" if word else "put a space after the keyword"
+        )
+    if extra := tokens.peek():
+        raise UsageError(f"{extra} is not expected here{suggestion(extra.text, NARROWERS)}")
+    if not body:
+        raise UsageError(f"`{word}` has no steps; indent them below it")
+    if word == "else":
+        statements.pop()
+    statements.append(block)
+
+
+def _condition(tokens: Tokens) -> Selector:
+    selector: Selector = SLOTS["SELECTOR"].read(tokens)
+    return selector
+
+
+def _use(line: Line, tokens: Tokens) -> Use:
+    name = str(tokens.take("the recipe to use").text)
+    arguments: dict[str, str] = {}
+    while tokens:
+        token = tokens.take("")
+        key, equals, value = token.text.partition("=")
+        if token.kind != "word" or not equals or not re.fullmatch(NAME, key):
+            raise UsageError(f'{token} is not a parameter; write name=value or name="some words"')
+        if key in arguments:
+            raise UsageError(f"`{key}` is given twice; keep one")
+        arguments[key] = Template(value) if value else tokens.take_string(f"the value of `{key}`")
+    return Use(line, name, arguments)

@@ -1,0 +1,53 @@
+"""One self-contained HTML page for a run."""
+
+from base64 import b64encode
+from dataclasses import dataclass
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from tapwright.clock import format_duration
+from tapwright.runs.result import StepResult
+from tapwright.runs.traces import FAILURE_PICTURE, Trace
+from tapwright.screen.text import printable
+
+
+@dataclass(frozen=True)
+class _Card:
+    step: StepResult
+    screen: dict[str, Any] | None
+    borrowed: bool
+    candidates: list[dict[str, Any]]
+
+
+def render_report(trace: Trace) -> str:
+    pages = Environment(
+        loader=PackageLoader("tapwright.runs", "."),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    pages.filters |= {
+        "plain": printable,
+        "duration": lambda ms: format_duration(ms / 1000),
+        "base64": lambda data: b64encode(data).decode(),
+        "lines": lambda data: [printable(line) for line in data.decode("utf-8", "replace").splitlines()],
+    }
+    cards = [_card(trace, index) for index in range(len(trace.run.steps))]
+    return pages.get_template("report.html").render(
+        run=trace.run,
+        trace=trace,
+        cards=cards,
+        failed=next((card for card in cards if not card.step.ok and card.step.error == trace.run.error), None),
+        picture=trace.files.get(FAILURE_PICTURE),
+    )
+
+
+def _card(trace: Trace, index: int) -> _Card:
+    """A step that read no screen, such as a launch, is shown with the next one that was read."""
+    step = trace.run.steps[index]
+    details = [trace.steps.get(str(later.number), {}) for later in trace.run.steps[index : index + 3]]
+    own = details[0].get("screen")
+    shown = own if step.points else next((d["screen"] for d in details if d.get("screen") is not None), None)
+    return _Card(step, None if shown is None else trace.screens[shown], own is None, details[0].get("candidates", []))

@@ -1,0 +1,77 @@
+"""A run's result, which is also its entry in the run log."""
+
+from dataclasses import asdict, dataclass, field, fields
+from typing import Any, TypeVar
+
+from tapwright.errors import Cause, DeviceError, PhoneError, StepError
+
+FORMAT = 1
+T = TypeVar("T", "StepResult", "RunResult")
+
+
+@dataclass(frozen=True)
+class StepResult:
+    """`matched` is the label, track or app that the step found. `points` are where it touched the screen."""
+
+    number: int
+    step: str
+    ok: bool
+    duration_ms: int
+    source: str = ""
+    depth: int = 0
+    matched: str | None = None
+    points: list[list[int]] = field(default_factory=list)
+    degraded: bool = False
+    notes: list[str] = field(default_factory=list)
+    files: list[str] = field(default_factory=list)
+    cause: str | None = None
+    error: str | None = None
+
+
+@dataclass(frozen=True)
+class RunResult:
+    """True when the run passed. `device_fault` tells a phone that was at fault from a step that failed."""
+
+    format: int
+    id: str
+    time: str
+    task: str
+    params: dict[str, str]
+    device: str | None
+    driver: str | None
+    ok: bool
+    cause: str | None
+    error: str | None
+    steps: list[StepResult]
+    duration_ms: int
+    outputs: dict[str, str] = field(default_factory=dict)
+    foreground: str | None = None
+    shows: str | None = None
+    device_fault: bool = False
+
+    def __bool__(self) -> bool:
+        return self.ok
+
+    @property
+    def degraded(self) -> bool:
+        return any(step.degraded for step in self.steps)
+
+    def check(self) -> "RunResult":
+        """Raises the run's failure, if it had one."""
+        if self.ok:
+            return self
+        error: PhoneError = (DeviceError if self.device_fault else StepError)(Cause(self.cause or ""), self.error or "")
+        error.foreground, error.shows = self.foreground, self.shows
+        raise error
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_dict(cls, entry: dict[str, Any]) -> "RunResult":
+        return _known(cls, entry | {"steps": [_known(StepResult, step) for step in entry["steps"]]})
+
+
+def _known(kind: type[T], values: dict[str, Any]) -> T:
+    """A later release may add keys without changing the format."""
+    return kind(**{slot.name: values[slot.name] for slot in fields(kind) if slot.name in values})

@@ -1,0 +1,90 @@
+"""Traces: a folder for each run, with its screens and files."""
+
+import json
+import os
+import re
+import shutil
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from tapwright.errors import UsageError
+from tapwright.runs.result import RunResult
+
+FORMAT = 1
+KEEP = 200
+FAILURE_PICTURE = "failure.png"
+_RUN_ID = re.compile(r"\d{8}-\d{6}-[0-9a-f]{6}")
+
+
+@dataclass(frozen=True)
+class Trace:
+    """`steps` maps a step's number to its `screen`, an index into `screens`, and its `candidates`."""
+
+    run: RunResult
+    screens: list[dict[str, Any]] = field(default_factory=list)
+    steps: dict[str, dict[str, Any]] = field(default_factory=dict)
+    files: dict[str, bytes] = field(default_factory=dict)
+    no_picture: str | None = None
+    """Why a failed run has no screenshot."""
+
+    def save(self, folder: Path) -> None:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        for name, data in self.files.items():
+            (folder / name).write_bytes(data)
+        document = {
+            "format": FORMAT,
+            "run": self.run.to_dict(),
+            "screens": self.screens,
+            "steps": self.steps,
+            "files": list(self.files),
+            "no_picture": self.no_picture,
+        }
+        (folder / "trace.json").write_text(json.dumps(document), encoding="ascii")
+
+    @classmethod
+    def load(cls, folder: Path) -> "Trace":
+        try:
+            document = json.loads((folder / "trace.json").read_bytes())
+            if document["format"] > FORMAT:
+                raise UsageError(f"the trace in {folder} is in format {document['format']}; upgrade Tapwright")
+            paths = (folder / Path(name).name for name in document["files"])
+            files = {path.name: path.read_bytes() for path in paths if path.is_file()}
+            run = RunResult.from_dict(document["run"])
+            return cls(run, document["screens"], document["steps"], files, document["no_picture"])
+        except (OSError, ValueError, TypeError, KeyError, RecursionError) as error:
+            raise UsageError(f"the trace in {folder} cannot be read: {error}") from None
+
+
+@dataclass(frozen=True)
+class TraceStore:
+    """Keeps the newest `keep` traces. The run log itself is never pruned."""
+
+    folder: Path
+    keep: int = KEEP
+
+    @classmethod
+    def under(cls, home: Path) -> "TraceStore":
+        keep = os.environ.get("TAPWRIGHT_KEEP_TRACES") or str(KEEP)
+        if not re.fullmatch(r"[1-9][0-9]{0,8}", keep):
+            raise UsageError(f"TAPWRIGHT_KEEP_TRACES is `{keep}`; set it to a number of traces, 1 or more")
+        return cls(home / "traces", int(keep))
+
+    def add(self, trace: Trace) -> None:
+        trace.save(self.folder / trace.run.id)
+        with os.scandir(self.folder) as entries:
+            others = [entry for entry in entries if _RUN_ID.fullmatch(entry.name) and entry.name != trace.run.id]
+        for entry in sorted(others, key=_written, reverse=True)[self.keep - 1 :]:
+            shutil.rmtree(entry.path, ignore_errors=True)
+
+    def of(self, run: RunResult) -> Trace:
+        """A run whose trace was pruned still has its steps, without screens."""
+        folder = self.folder / Path(run.id).name
+        return Trace.load(folder) if folder.is_dir() else Trace(run, no_picture="its trace has been pruned")
+
+
+def _written(entry: os.DirEntry[str]) -> int:
+    try:
+        return entry.stat().st_mtime_ns
+    except OSError:  # another run has just pruned it
+        return 0

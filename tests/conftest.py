@@ -1,0 +1,71 @@
+import os
+import subprocess
+import sys
+from contextlib import ExitStack
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.rig import Rig
+
+pytest_plugins = ["pytester"]
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, max_examples=150, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def private_home(tmp_path, monkeypatch):
+    """No test sees the user's files or phones: without a server of its own it has a dead port and no adb."""
+    for name in list(os.environ):
+        if name.startswith(("ADB_", "ANDROID_", "TAPWRIGHT_")) and name != "TAPWRIGHT_REQUIRE_PROGRAMS":
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("TAPWRIGHT_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.setenv("ANDROID_ADB_SERVER_PORT", "1")
+    monkeypatch.setenv("ADBUTILS_ADB_PATH", str(tmp_path / "no-adb"))
+    monkeypatch.chdir(tmp_path)
+    return tmp_path / "home"
+
+
+@pytest.fixture
+def rig_on(tmp_path):
+    with ExitStack() as stack:
+
+        def make(api=34):
+            rig = Rig(tmp_path, api)
+            stack.enter_context(rig.resources)
+            return rig
+
+        yield make
+
+
+@pytest.fixture
+def rig(rig_on):
+    return rig_on()
+
+
+@pytest.fixture(params=[26, 30, 34, 37], ids="api{}".format)
+def any_rig(request, rig_on):
+    """Android 8 has no window dump, 11 no hint attribute, and 17 no `secure=`."""
+    return rig_on(request.param)
+
+
+@pytest.fixture
+def cli():
+    """Runs the real command in a process of its own."""
+
+    def run(*arguments, env=None, **options):
+        return subprocess.run(
+            [sys.executable, "-m", "tapwright", *map(str, arguments)],
+            env=os.environ | (env or {}),
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            encoding="utf-8",
+            timeout=120,
+            **options,
+        )
+
+    return run

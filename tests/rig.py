@@ -1,0 +1,76 @@
+"""The product in front of a virtual phone, both on one clock that only sleeping moves."""
+
+from contextlib import ExitStack
+
+import pytest
+
+from tapwright.api.connect import Route
+from tapwright.api.run import Job
+from tapwright.drivers.adb.server import Server
+from tapwright.errors import PhoneError
+from tapwright.recipes import library, params
+from tapwright.virtual import AdbServer, VirtualPhone
+from tests import lab
+
+
+def fails(cause, call, *arguments, **options):
+    with pytest.raises(PhoneError) as caught:
+        call(*arguments, **options)
+    assert caught.value.cause == cause
+    return caught.value
+
+
+class SteppedClock:
+    time = 1000.0
+
+    def now(self):
+        return self.time
+
+    def sleep(self, seconds):
+        self.time += max(seconds, 0)
+
+
+class Rig:
+    """`virtual` is the phone itself, whose ledger tests judge by. `phone` is the product's view of it."""
+
+    def __init__(self, folder, api=34):
+        self.folder = folder
+        self.clock = SteppedClock()
+        self.virtual = VirtualPhone("phone-1", api=api, clock=self.clock)
+        self.resources = ExitStack()
+        self.server = self.resources.enter_context(AdbServer(self.virtual))
+        self.route = Route("phone-1", clock=self.clock, server=Server(port=self.server.port))
+        self.events = []
+        self._phone = None
+
+    @property
+    def phone(self):
+        if self._phone is None:
+            self._phone = self.resources.enter_context(self.route.open("a test"))
+            self._phone.listen(self.events.append)
+        return self._phone
+
+    def show(self, page, **options):
+        return lab.show(self.virtual, page, **options)
+
+    def write(self, name, text):
+        path = self.folder / f"{name}.recipe"
+        path.write_text(text, encoding="utf-8")
+        return path
+
+    def outcome(self, recipe, /, **values):
+        """Runs a bundled recipe by its name, or a recipe's text."""
+        loaded = library.load(self.write("test", recipe) if "\n" in recipe else library.locate(recipe))
+        return Job(loaded, params.resolve(loaded, values)).run(lambda: self.phone, self.clock)
+
+    def run(self, recipe, /, **values):
+        return self.outcome(recipe, **values).trace.run
+
+    def sent(self, *kinds):
+        """The ledger as (kind, value or target), without the key that only keeps the screen awake."""
+        entries = [(e.kind, e.target if e.kind == "tap" else e.value) for e in self.virtual.ledger]
+        return [entry for entry in entries if entry != ("key", "UNKNOWN") and (not kinds or entry[0] in kinds)]
+
+    @property
+    def notes(self):
+        return [event.message for event in self.events if hasattr(event, "degraded")]

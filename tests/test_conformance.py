@@ -1,0 +1,31 @@
+import json
+
+from tapwright.api.conformance import bug_report, conform
+
+
+def verdicts(rig):
+    findings = list(conform(rig.phone))
+    return findings, {finding.subject: finding.verdict for finding in findings if finding.verdict != "ok"}
+
+
+def test_the_full_pass_tries_everything_and_changes_nothing(any_rig):
+    switches = dict(any_rig.virtual.app("com.android.settings").switches)
+    findings, others = verdicts(any_rig)
+    assert (len(findings), others) == (14, {})
+    assert any_rig.virtual.taps == ["Search settings"]
+    assert any_rig.virtual.app("com.android.settings").switches == switches
+    assert all(check["seconds"] is not None for check in json.loads(bug_report(any_rig.phone, findings))["checks"])
+
+
+def test_a_phone_that_ignores_taps_fails_the_pass_and_the_report_keeps_its_screen_private(rig):
+    rig.virtual.faults.drop_taps = 99
+    findings, others = verdicts(rig)
+    assert others == {"tap": "problem", **dict.fromkeys(["type", "clear", "keyboard", "back"], "skipped")}
+    assert rig.sent("text") == []
+    assert "phone-1" not in bug_report(rig.phone, findings)
+
+
+def test_a_locked_phone_ends_the_pass_at_once(rig):
+    rig.virtual.lock()
+    _, others = verdicts(rig)
+    assert (others.pop("lock"), set(others.values()), rig.virtual.ledger) == ("problem", {"skipped"}, [])

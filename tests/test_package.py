@@ -1,0 +1,76 @@
+"""What a user installs, and the surface that later releases must keep."""
+
+import os
+import shutil
+import subprocess
+import sys
+import sysconfig
+import venv
+import zipfile
+from pathlib import Path
+
+import pytest
+
+import tapwright
+from tapwright.errors import Cause
+from tapwright.recipes.verbs import VERBS
+from tests.programs import require
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+def run(*command):
+    done = subprocess.run(list(map(str, command)), capture_output=True, encoding="utf-8", timeout=300)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.fixture
+def source(tmp_path):
+    copy = tmp_path / "source"
+    shutil.copytree(ROOT / "src", copy / "src", ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
+        shutil.copy(ROOT / name, copy)
+    return copy
+
+
+def runs_the_demo_once_installed(target, tmp_path):
+    """In a new environment that borrows only the dependencies from this one, so that no registry is needed."""
+    folder = tmp_path / "environment"
+    venv.create(folder, symlinks=os.name != "nt")
+    programs = folder / ("Scripts" if os.name == "nt" else "bin")
+    packages = run(programs / "python", "-c", "import sysconfig; print(sysconfig.get_path('purelib'))").strip()
+    Path(packages, "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    flags = ("--no-deps", "--no-index", "--no-build-isolation", "--ignore-installed")
+    run(programs / "python", "-m", "pip", "install", *flags, target)
+    assert run(programs / "python", "-c", "import tapwright; print(tapwright.__file__)").startswith(packages)
+    assert "passed" in run(programs / "tapwright", "run", "play_song", "query=Blue Harbour", "-d", "demo")
+    assert Path(run(programs / "tapwright", "report").strip()).is_file()
+
+
+def test_a_built_wheel_runs_the_demo_outside_the_checkout(source, tmp_path):
+    run(sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", tmp_path, source)
+    (wheel,) = tmp_path.glob("*.whl")
+    with zipfile.ZipFile(wheel) as archive:
+        assert "tapwright/py.typed" in archive.namelist()
+    runs_the_demo_once_installed(wheel, tmp_path)
+
+
+def test_an_install_from_a_git_url_runs_the_demo(source, tmp_path):
+    git = (require("git"), "-C", source, "-c", "user.name=test", "-c", "user.email=test@example.com")
+    for command in (["init"], ["add", "."], ["commit", "--no-gpg-sign", "-m", "Everything"]):
+        run(*git, *command)
+    runs_the_demo_once_installed(f"git+{source.as_uri()}", tmp_path)
+
+
+def test_the_public_names_stay():
+    released = """Cause DeviceError InputSent Noted Phone PhoneError RecipeError RunResult Secret Selector StepError
+        StepFinished StepStarted TapwrightError UsageError connect run selector"""
+    assert tapwright.__all__ == released.split()
+    assert [getattr(tapwright, name).__name__ for name in tapwright.__all__] == tapwright.__all__
+
+
+def test_the_manual_has_every_verb_as_it_is_registered_and_every_cause():
+    recipes, causes = ((ROOT / "docs" / name).read_text(encoding="utf-8") for name in ("recipes.md", "causes.md"))
+    assert [verb.name for verb in VERBS.values() if f"| `{verb.synopsis}` | {verb.help}" not in recipes] == []
+    assert [cause for cause in Cause if f"| `{cause}` |" not in causes] == []

@@ -5,6 +5,7 @@
 
 import math
 import re
+from dataclasses import replace
 from functools import partial
 
 from tapwright.virtual import App
@@ -93,16 +94,42 @@ class FlakyField(Lab):
         return column(self.input(self.field), pad=40)
 
 
-class Autocorrect(Lab):
-    def __init__(self):
+class Notes(Lab):
+    def __init__(self, kind=Field, **options):
         super().__init__()
-        self.field = Field("Notes", id="notes", on_change=self.correct)
-
-    def correct(self):
-        self.field.value = self.field.value.replace("teh ", "the ")
+        self.field = kind("Notes", id="notes", **options)
 
     def home(self):
         return column(self.input(self.field), pad=40)
+
+
+class CorrectedField(Field):
+    def type(self, text):
+        super().type(text)
+        self.value = self.value.replace("teh ", "the ")
+
+
+class Autocorrect(Notes):
+    def __init__(self):
+        super().__init__(CorrectedField)
+
+
+class DeafField(Field):
+    def type(self, text):
+        pass
+
+    def press(self, key):
+        pass
+
+
+class SwallowingKeyboard(Notes):
+    def __init__(self):
+        super().__init__(DeafField)
+
+
+class KeysOnly(Notes):
+    def __init__(self):
+        super().__init__(settable=False)
 
 
 class DigitBox(Field):
@@ -290,11 +317,70 @@ class Popup(Lab):
 
 
 class Stopwatch(Lab):
+    def __init__(self, period=0.03):
+        super().__init__()
+        self.period = period
+
     def shown(self):
         self.started, self.busy_until = self.phone.now(), math.inf
 
+    @property
+    def ticks(self):
+        # The margin keeps rounding from putting a tick's own moment just before it.
+        return int((self.phone.now() - self.started) / self.period + 1e-6)
+
+    def next_frame(self):
+        return self.started + (self.ticks + 1) * self.period
+
     def home(self):
-        return column(text(f"{self.phone.now() - self.started:.2f}"), self.button("Lap"))
+        return column(text(f"{self.ticks * self.period:.2f}"), self.button("Lap"))
+
+
+class Webview(Lab):
+    def __init__(self, ready_after=None):
+        super().__init__()
+        self.ready_after = ready_after
+        self.ready = False
+
+    def shown(self):
+        if self.ready_after is not None:
+            self.phone.schedule(self.ready_after, self.setter("ready", True))
+
+    def home(self):
+        content = (text("Article"), self.button("Read more")) if self.ready else ()
+        return column(*content, kind="android.webkit.WebView")
+
+
+class Compose(Lab):
+    page = 1
+
+    def home(self):
+        turn = self.setter("page", min(self.page + 1, 3))
+        content = column(text(f"Page {self.page}"), self.button("Next", turn), kind="android.view.View")
+        return frame(content, kind="androidx.compose.ui.platform.ComposeView")
+
+
+class HiddenTree(Lab):
+    def home(self):
+        return View()
+
+    def windows(self):
+        return [replace(window, root=View(at=Rect(-2, -2, -1, -1))) for window in super().windows()]
+
+
+class Recycler(Lab):
+    def __init__(self):
+        super().__init__()
+        self.rows = ["Alpha", "Bravo", "Charlie", "Delta", "Echo"]
+        self.scroll = Scroll()
+
+    def rotate(self):
+        with self.phone.current():
+            self.rows.append(self.rows.pop(0))
+
+    def home(self):
+        rows = (row(text(name), id="row", height=180, on_tap=partial(self.pressed.append, name)) for name in self.rows)
+        return scroller(self.scroll, *rows, id="list")
 
 
 class Secure(Lab):
@@ -355,7 +441,9 @@ class PermissionPrompt(App):
             "Only this time": "allow_one_time_button",
             "Don’t allow": "deny_button",
         }
-        buttons = (button(label, partial(self.answer, label), id=ids + name) for label, name in choices.items())
+        buttons = (
+            button(label, partial(self.answer, label), id=ids + name, sensitive=True) for label, name in choices.items()
+        )
         return column(text("Allow Lab to take pictures and record video?", id=ids + "message"), *buttons, pad=60)
 
 

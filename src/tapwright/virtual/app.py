@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 
 Page = Callable[[], View]
 DIALOG = Rect(90, 900, 990, 1460)
+FRAME_SECONDS = 1 / 60
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,18 @@ class App:
     def media_key(self, key: str) -> None:
         """Called while the app has a media session."""
 
+    def notification_button(self, title: str) -> None:
+        """Called when a button of one of its notifications is pressed."""
+
+    def next_frame(self) -> float:
+        """When its screen next changes by itself."""
+        now = self.phone.now()
+        return min(now + FRAME_SECONDS, self.busy_until) if now < self.busy_until else math.inf
+
+    @property
+    def version_code(self) -> int:
+        return 100
+
     def stop(self) -> None:
         """Lose what dies with the process."""
         self.pid: int | None = None
@@ -105,8 +119,10 @@ class App:
             id=field.id,
             name=f"field:{field.hint or field.id}",
             password=field.password,
+            showing_hint=bool(field.hint and not field.value),
             focused=field is self.focus,
             on_tap=lambda: self.edit(field),
+            on_set_text=field.set_text if field.settable else None,
             **{"height": 140, **options},
         )
 

@@ -41,7 +41,7 @@ class CapturedApp(App):
             self.title if main else "StatusBar",
             root.get("package", ""),
             WindowType.BASE_APPLICATION if main else WindowType.STATUS_BAR,
-            _bounds(root),
+            bounds_of(root),
             _view(root),
             modal=main,
             markup=ElementTree.tostring(root, encoding="unicode"),
@@ -60,12 +60,12 @@ def _parse(data: bytes) -> ElementTree.Element:
         raise ValueError(f"the dump is cut short or is not XML: {error}") from None
 
 
-def _bounds(element: ElementTree.Element) -> Rect:
+def bounds_of(element: ElementTree.Element) -> Rect:
     return Rect(*map(int, re.findall(r"-?\d+", element.get("bounds", ""))[:4]))
 
 
 def _area(element: ElementTree.Element) -> int:
-    box = _bounds(element)
+    box = bounds_of(element)
     return (box.right - box.left) * (box.bottom - box.top)
 
 
@@ -75,5 +75,5 @@ def _view(element: ElementTree.Element) -> View:
         text=element.get("text", ""),
         description=element.get("content-desc", ""),
         on_tap=inert if element.get("clickable") == "true" else None,
-        bounds=_bounds(element),
+        bounds=bounds_of(element),
     )

@@ -27,6 +27,11 @@ class Faults:
     dump_seconds: float = 0.0
     input_seconds: float = 0.0
     screen_timeout: float | None = None
+    admin_blocks_services: bool = False
+    restricted_settings: bool = False
+    advanced_protection: bool = False
+    redact_codes: bool = False
+    redact_dumpsys: bool = False
 
 
 def _drop_a_row_tap(phone: VirtualPhone) -> None:
@@ -46,4 +51,5 @@ FAULTS: Mapping[str, Callable[[VirtualPhone], None]] = {
     "signed-out": lambda phone: setattr(phone.app("demo.music"), "signed_out", True),
     "update-required": lambda phone: setattr(phone.app("demo.music"), "update_required", True),
     "paused-song": lambda phone: phone.app("demo.music").load("Blue Harbour", playing=False),
+    "companion": lambda phone: phone.companion.install(),
 }

@@ -16,6 +16,7 @@ class Field:
     on_enter: Action = inert
     cursor: int = 0
     all_selected: bool = False
+    settable: bool = True  # Whether it takes accessibility's set-text action.
 
     @property
     def shown(self) -> str:
@@ -24,6 +25,11 @@ class Field:
 
     def set(self, value: str) -> None:
         self.value, self.cursor, self.all_selected = value, len(value), False
+
+    def set_text(self, value: str) -> None:
+        """Accessibility's action: the length filter and the watchers see it, the keyboard does not."""
+        self.set(value[: self.max_length])
+        self.on_change()
 
     def touch(self) -> None:
         self.set(self.value)

@@ -9,6 +9,7 @@ Lock = Literal["secure", "swipe"]
 @dataclass
 class Keyguard:
     last_activity: float
+    held_until: float = float("-inf")  # A wake lock keeps the screen on until then.
     awake: bool = True
     showing: bool = False
     secure: bool = False  # A PIN is set, which stays true while the phone is unlocked.

@@ -5,6 +5,7 @@ from __future__ import annotations
 import string
 from typing import TYPE_CHECKING
 
+from tapwright.virtual.ledger import Via
 from tapwright.virtual.windows import WindowType, focused
 
 if TYPE_CHECKING:
@@ -37,9 +38,9 @@ def name_of(word: str) -> str:
     return name if name in _NAMES.values() else "UNKNOWN"
 
 
-def press(phone: VirtualPhone, key: str) -> None:
+def press(phone: VirtualPhone, key: str, via: Via = "adb") -> None:
     guard = phone.keyguard
-    with phone.receiving("key", key):
+    with phone.receiving("key", key, via=via):
         # The window policy consumes the power keys, and only what it passes on counts as user activity.
         if key == "WAKEUP" or (key == "POWER" and not guard.awake):
             guard.wake(phone.now())
@@ -69,15 +70,15 @@ def deliver(phone: VirtualPhone, key: str) -> None:
             window.on_dismiss()
         else:
             app.back()
-    elif field := _focused_field(phone):
+    elif field := focused_field(phone):
         field.press(key)
 
 
 def type_text(phone: VirtualPhone, text: str) -> None:
-    if field := _focused_field(phone):
+    if field := focused_field(phone):
         field.type(text)
 
 
-def _focused_field(phone: VirtualPhone) -> Field | None:
+def focused_field(phone: VirtualPhone) -> Field | None:
     window = focused(phone.windows())
     return phone.foreground.focus if window and window.type is WindowType.BASE_APPLICATION else None

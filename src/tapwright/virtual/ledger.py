@@ -5,8 +5,10 @@ from typing import Literal
 
 Kind = Literal[
     "tap", "long_press", "swipe", "drag", "key", "text", "launch", "open",
-    "dismiss_keyguard", "force_stop", "clear_data", "grant", "install",
+    "dismiss_keyguard", "force_stop", "clear_data", "grant", "install", "uninstall", "setting",
+    "set_text", "notification",
 ]  # fmt: skip
+Via = Literal["adb", "companion"]
 
 
 @dataclass(frozen=True)
@@ -17,3 +19,4 @@ class Entry:
     target: str
     locked: bool
     time: float
+    via: Via = "adb"

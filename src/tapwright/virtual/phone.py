@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import math
 import secrets
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -16,13 +17,19 @@ from tapwright.virtual.captured import CapturedApp
 from tapwright.virtual.commands import PROGRAMS
 from tapwright.virtual.commands.logcat import LogLine
 from tapwright.virtual.commands.notification import Notification
+from tapwright.virtual.companion.lifecycle import Companion
 from tapwright.virtual.faults import Faults
+from tapwright.virtual.grants import Grants
+from tapwright.virtual.hardware import Hardware
 from tapwright.virtual.keyguard import Keyguard, Lock
-from tapwright.virtual.ledger import Entry, Kind
+from tapwright.virtual.ledger import Entry, Kind, Via
+from tapwright.virtual.stream import Stream
 from tapwright.virtual.system_ui import window_stack
 from tapwright.virtual.timeline import Clock, RealClock, Timeline
 from tapwright.virtual.views import Action, Point, Rect
 from tapwright.virtual.windows import SCREEN, Window
+
+State = Literal["device", "offline", "unauthorized"]
 
 
 class VirtualPhone:
@@ -33,14 +40,18 @@ class VirtualPhone:
         self.android_id = secrets.token_hex(8)
         self.api = api
         self.clock = clock or RealClock()
-        self.state: Literal["device", "offline", "unauthorized"] = "device"
         self.faults: Faults = Faults()
         self.on_input: Callable[[Entry], object] | None = None
+        self.on_disconnect: set[Callable[[VirtualPhone], object]] = set()
         self.commands: list[str] = []
         self.dumps: list[float] = []
         self.ledger: list[Entry] = []
 
         self.programs = dict(PROGRAMS)
+        self.sockets: dict[str, Callable[[Stream], None]] = {}  # By adb's name: `tcp:PORT`, `localabstract:NAME`.
+        self.grants: Grants = Grants()
+        self.hardware = Hardware()
+        self.companion: Companion = Companion(self)
         self.files: dict[str, bytes] = {}
         self.log: list[LogLine] = []
         self.notifications: dict[tuple[str, int], Notification] = {}
@@ -49,8 +60,9 @@ class VirtualPhone:
         self.apps: dict[str, App] = {}
         self.tasks: list[App] = []  # The last is in front.
 
-        self._mutex = threading.RLock()
-        self._timeline = Timeline(self.clock, self._time_out_screen)
+        self._state: State = "device"
+        self._mutex = threading.Condition()  # Reentrant. Notified whenever the phone may have changed.
+        self._timeline = Timeline(self.clock, self._tick)
         self._pids, self._uids = itertools.count(4100, 37), itertools.count(10100)
         self.launcher = Launcher()
         for app in (self.launcher, Settings(), Music(), Messages()):
@@ -64,6 +76,17 @@ class VirtualPhone:
         with self.current():
             self.commands.append(command)
             return shell.run(self, command, stdin, terminal=terminal)
+
+    @property
+    def state(self) -> State:
+        return self._state
+
+    @state.setter
+    def state(self, state: State) -> None:
+        self._state = state
+        if state != "device":
+            for callback in self.on_disconnect.copy():
+                callback(self)
 
     @property
     def taps(self) -> list[str]:
@@ -93,15 +116,29 @@ class VirtualPhone:
             self.add_app(app)
             self.start(app)
 
-    def notify(self, package: str, title: str, text: str, actions: Sequence[str] = (), *, id: int = 1) -> None:
+    def notify(
+        self,
+        package: str,
+        title: str,
+        text: str,
+        actions: Sequence[str] = (),
+        *,
+        id: int = 1,
+        needs_unlock: Sequence[str] = (),
+        needs_text: Sequence[str] = (),
+    ) -> None:
+        """`needs_unlock` and `needs_text` name some of the `actions`."""
         with self.current():
             old, now = self.notifications.get((package, id)), self.wall_time()
             created = old.created if old else now
-            self.notifications[package, id] = Notification(package, id, title, text, tuple(actions), created, now)
+            self.notifications[package, id] = Notification(
+                package, id, title, text, tuple(actions), created, now, tuple(needs_unlock), tuple(needs_text)
+            )
 
     def schedule(self, seconds: float, callback: Action) -> None:
         with self._mutex:
             self._timeline.schedule(seconds, callback)
+            self._mutex.notify_all()
 
     def add_app(self, app: App) -> None:
         with self.current():
@@ -118,6 +155,8 @@ class VirtualPhone:
     def uninstall(self, package: str) -> None:
         with self.current():
             self.stop(self.apps.pop(package))
+            self.grants.forget(package)
+            self.companion.update()
 
     def crash(self, package: str) -> None:
         with self.current():
@@ -138,13 +177,19 @@ class VirtualPhone:
         """Hold the phone still, with everything that has come due applied."""
         with self._mutex:
             self._timeline.catch_up()
-            yield
+            try:
+                yield
+            finally:
+                self.companion.update()
+                self._mutex.notify_all()
 
     # For commands and apps, which run while the phone is held.
 
     @contextmanager
     def waiting(self) -> Iterator[None]:
         """Let other commands run while this one waits."""
+        self.companion.update()
+        self._mutex.notify_all()
         self._mutex.release()
         try:
             yield
@@ -157,6 +202,15 @@ class VirtualPhone:
             with self.waiting():
                 self.clock.sleep(seconds)
 
+    def await_change(self, deadline: float, real_seconds: float) -> None:
+        """Wait until the phone may have changed, but not past `deadline`, nor for over `real_seconds`."""
+        moment = min(deadline, self._timeline.next_due, self.foreground.next_frame(), self._screen_off_time())
+        if self._timeline.is_real:
+            self._mutex.wait(min(moment - self.now(), real_seconds))
+        else:
+            self.sleep(moment - self.now())
+        self._timeline.catch_up()
+
     def now(self) -> float:
         return self._timeline.now()
 
@@ -164,13 +218,16 @@ class VirtualPhone:
         return self._timeline.wall()
 
     @contextmanager
-    def receiving(self, kind: Kind, value: str = "", *, point: Point | None = None, target: str = "") -> Iterator[None]:
+    def receiving(
+        self, kind: Kind, value: str = "", *, point: Point | None = None, target: str = "", via: Via = "adb"
+    ) -> Iterator[None]:
         """Record an input as it arrives, and tell the hook once it has been handled."""
-        entry = Entry(kind, value, point, target, self.keyguard.showing or self.keyguard.deferred, self.now())
+        entry = Entry(kind, value, point, target, self.keyguard.showing or self.keyguard.deferred, self.now(), via)
         self.ledger.append(entry)
         if point or kind == "text":
             self.note_activity()
         yield
+        self.companion.update()
         if self.on_input:
             self.on_input(entry)
 
@@ -225,12 +282,20 @@ class VirtualPhone:
         app.stop()
         self.notifications = {key: posted for key, posted in self.notifications.items() if key[0] != app.package}
 
+    def force_stop(self, app: App) -> None:
+        self.stop(app)
+        self.grants.disable_services(app.package)
+
     def write_log(self, level: str, tag: str, message: str, app: App | None = None, buffer: str = "system") -> None:
         pid, uid = (app.pid or 0, app.uid) if app else (560, 1000)
         self.log.append(LogLine(self.wall_time(), pid, uid, level, tag, message, buffer))
 
-    def _time_out_screen(self) -> None:
+    def _screen_off_time(self) -> float:
         guard, timeout = self.keyguard, self.faults.screen_timeout
-        if timeout is not None and guard.awake and self.now() - guard.last_activity >= timeout:
-            guard.doze(None)
-            guard.lock("secure")
+        return math.inf if timeout is None or not guard.awake else max(guard.last_activity + timeout, guard.held_until)
+
+    def _tick(self) -> None:
+        if self.now() >= self._screen_off_time():
+            self.keyguard.doze(None)
+            self.keyguard.lock("secure")
+        self.companion.update()

@@ -2,6 +2,7 @@
 
 import heapq
 import itertools
+import math
 import time
 from typing import Protocol
 
@@ -30,6 +31,12 @@ class Timeline:
         self._due: list[tuple[float, int, Action]] = []
         self._order = itertools.count()
         self._replaying: float | None = None
+        before, reading, after = time.monotonic(), clock.now(), time.monotonic()
+        self.is_real = before <= reading <= after  # Any other clock is taken to move only when slept on.
+
+    @property
+    def next_due(self) -> float:
+        return self._due[0][0] if self._due else math.inf
 
     def now(self) -> float:
         """A callback that runs late still sees the time at which it was due."""

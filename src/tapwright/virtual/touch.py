@@ -7,6 +7,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
+from tapwright.virtual.ledger import Via
 from tapwright.virtual.views import Action, Point, Scroll, View, inert
 from tapwright.virtual.windows import window_at
 
@@ -17,30 +18,34 @@ SLOP = 21  # 8 dp at 420 dpi: a finger that moves less has not moved.
 DISMISS_DISTANCE = 300
 
 
-def tap(phone: VirtualPhone, point: Point) -> None:
-    target, action = _press(phone, point, long=False)
-    with phone.receiving("tap", point=point, target=target):
+def long_press_time(phone: VirtualPhone) -> int:
+    return 400 if phone.api >= 31 else 500
+
+
+def tap(phone: VirtualPhone, point: Point, via: Via = "adb") -> None:
+    target, action = _press(phone, point, via, long=False)
+    with phone.receiving("tap", point=point, target=target, via=via):
         if phone.faults.drop_taps > 0 and target.startswith(phone.faults.drop_taps_on):
             phone.faults.drop_taps -= 1
         else:
             phone.react(action)
 
 
-def swipe(phone: VirtualPhone, start: Point, end: Point, milliseconds: int) -> None:
+def swipe(phone: VirtualPhone, start: Point, end: Point, milliseconds: int, via: Via = "adb") -> None:
     if math.dist(start, end) > SLOP:
-        _slide(phone, start, end, milliseconds)
-    elif milliseconds < (400 if phone.api >= 31 else 500):
-        tap(phone, start)
+        _slide(phone, start, end, milliseconds, via)
+    elif milliseconds < long_press_time(phone):
+        tap(phone, start, via)
     else:
-        target, action = _press(phone, start, long=True)
-        with phone.receiving("long_press", point=start, target=target):
+        target, action = _press(phone, start, via, long=True)
+        with phone.receiving("long_press", point=start, target=target, via=via):
             phone.react(action)
 
 
-def drag(phone: VirtualPhone, start: Point, end: Point) -> None:
-    source, _ = _press(phone, start, long=True)
+def drag(phone: VirtualPhone, start: Point, end: Point, via: Via = "adb") -> None:
+    source, _ = _press(phone, start, via, long=True)
     zone = _view_at(phone, end, lambda view: view.on_drop)
-    with phone.receiving("drag", zone.target if zone else "", point=start, target=source):
+    with phone.receiving("drag", zone.target if zone else "", point=start, target=source, via=via):
         if zone and zone.on_drop:
             phone.react(partial(zone.on_drop, source))
 
@@ -50,7 +55,7 @@ def _view_at(phone: VirtualPhone, point: Point, wanted: Callable[[View], object]
     return window.tree.find(point, wanted) if window else None
 
 
-def _press(phone: VirtualPhone, point: Point, *, long: bool) -> tuple[str, Action]:
+def _press(phone: VirtualPhone, point: Point, via: Via, *, long: bool) -> tuple[str, Action]:
     window = window_at(phone.windows(), point)
     if window is None:
         return "", inert
@@ -59,20 +64,21 @@ def _press(phone: VirtualPhone, point: Point, *, long: bool) -> tuple[str, Actio
     if view and (view.on_tap or view.on_long_press):
         # With no long-press handler, a long press ends as a click.
         action = (view.on_long_press if long else None) or view.on_tap
-        return window.name or view.target, action if action and view.enabled else inert
+        dropped = via == "companion" and phone.api >= 37 and window.tree.find(point, lambda view: view.sensitive)
+        return window.name or view.target, action if action and view.enabled and not dropped else inert
     labelled = (view or window.tree).find(point, lambda view: view.labels)
     target = window.name or ("|".join(labelled.labels) if labelled else "")
     return target, inert if point in window.touchable else window.on_dismiss
 
 
-def _slide(phone: VirtualPhone, start: Point, end: Point, milliseconds: int) -> None:
+def _slide(phone: VirtualPhone, start: Point, end: Point, milliseconds: int, via: Via) -> None:
     dx, dy = end[0] - start[0], end[1] - start[1]
     axis, distance = ("x", dx) if abs(dx) > abs(dy) else ("y", dy)
     direction = {"x": ("left", "right"), "y": ("up", "down")}[axis][distance > 0]
     window = window_at(phone.windows(), start)
     view = _view_at(phone, start, lambda view: (view.scroll and view.axis == axis) or (view.on_swipe and axis == "x"))
     target = (window.name if window else "") or (view.name or view.id or view.target if view else "")
-    with phone.receiving("swipe", direction, point=start, target=target):
+    with phone.receiving("swipe", direction, point=start, target=target, via=via):
         if target == "keyguard" and distance < -DISMISS_DISTANCE and axis == "y":
             phone.react(phone.keyguard.dismiss)
         elif view and view.scroll:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Literal
 
 Point = tuple[int, int]
@@ -53,11 +53,14 @@ class View:
     focused: bool = False
     selected: bool = False
     password: bool = False
+    showing_hint: bool = False
+    sensitive: bool = False  # Kept, with its descendants, from services that are not accessibility tools.
 
     on_tap: Action | None = None
     on_long_press: Action | None = None
     on_swipe: Action | None = None  # Sideways only.
     on_drop: Callable[[str], object] | None = None  # Gets the name of the dragged view.
+    on_set_text: Callable[[str], object] | None = None
 
     axis: Literal["x", "y"] | None = None  # None stacks the children, the last on top.
     scroll: Scroll | None = None
@@ -95,12 +98,19 @@ def lay_out(view: View, box: Rect, clip: Rect, index: int = 0) -> View:
     box = view.at or box
     bounds = box & clip
     if not bounds:
-        return replace(view, bounds=bounds, children=())
+        return _placed(view, bounds, view.index, ())
     inner = Rect(box.left + view.pad, box.top + view.pad, box.right - view.pad, box.bottom - view.pad)
     slots = zip(view.children, _slots(view, inner), strict=True)
     shown = [(child, slot) for child, slot in slots if not view.scroll or slot & bounds]
     children = (lay_out(child, slot, bounds, number) for number, (child, slot) in enumerate(shown))
-    return replace(view, bounds=bounds, index=index, children=tuple(child for child in children if child.bounds))
+    return _placed(view, bounds, index, tuple(child for child in children if child.bounds))
+
+
+def _placed(view: View, bounds: Rect, index: int, children: tuple[View, ...]) -> View:
+    # Several times faster than dataclasses.replace, which would be most of the cost of a read.
+    placed = object.__new__(View)
+    vars(placed).update(vars(view), bounds=bounds, index=index, children=children)
+    return placed
 
 
 def _slots(view: View, box: Rect) -> Iterator[Rect]:

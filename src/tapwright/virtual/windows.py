@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import zlib
 from dataclasses import dataclass
 from enum import IntEnum
@@ -55,6 +56,15 @@ class Window:
 def identity(name: str) -> str:
     """A stable stand-in for the Java identity hashes in Android's dumps."""
     return f"{zlib.crc32(name.encode()) >> 4:x}"
+
+
+def window_ids(windows: list[Window]) -> list[int]:
+    """Accessibility's id for each, which a window keeps while it moves."""
+    ids: list[int] = []
+    for window in reversed(windows):
+        number = int(identity(f"{window.title} {window.type}"), 16) % 10000
+        ids.append(next(free for free in itertools.count(number) if free not in ids))
+    return ids[::-1]
 
 
 def focused(windows: list[Window]) -> Window | None:

@@ -71,6 +71,9 @@ class Music(App):
         if self.song and key in wanted:
             self._play(self.song, wanted[key])
 
+    def notification_button(self, title: str) -> None:
+        self.media_key(f"MEDIA_{title.upper()}")
+
     def home(self) -> View:
         if self.update_required:
             return _notice("Update required", "This version is no longer supported.", "Update")

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from tapwright.virtual.commands import (
+    access,
     activity,
     dumpsys,
     input,
@@ -12,6 +13,7 @@ from tapwright.virtual.commands import (
     screencap,
     toybox,
     uiautomator,
+    vitals,
     window,
 )
 from tapwright.virtual.shell import Program
@@ -21,6 +23,7 @@ PROGRAMS: Mapping[str, Program] = {
     "cat": toybox.cat,
     "cmd": package.cmd,
     "date": toybox.date,
+    "df": vitals.df,
     "dumpsys": dumpsys.dumpsys,
     "echo": toybox.echo,
     "getprop": properties.getprop,
@@ -31,7 +34,7 @@ PROGRAMS: Mapping[str, Program] = {
     "pm": package.pm,
     "rm": toybox.rm,
     "screencap": screencap.screencap,
-    "settings": properties.settings,
+    "settings": access.settings,
     "true": toybox.true,
     "uiautomator": uiautomator.uiautomator,
     "wm": window.wm,

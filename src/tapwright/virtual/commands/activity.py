@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from tapwright.virtual.app import App
+from tapwright.virtual.commands.broadcast import broadcast
 from tapwright.virtual.commands.options import Options, parse_options
 from tapwright.virtual.shell import Call, Refused, ShellResult, failed, printed
 from tapwright.virtual.windows import identity
@@ -56,13 +57,15 @@ def am(call: Call) -> ShellResult:
             return printed("0")
         case ["start", *args]:
             return _start(phone, parse_options(args, "-W", INTENT_OPTIONS))
+        case ["broadcast", *args]:
+            return broadcast(phone, args)
         case ["force-stop", *args]:
             package = parse_options(args, valued="--user").only_operand()
             with phone.receiving("force_stop", package):
                 if package in phone.apps:
-                    phone.stop(phone.apps[package])
+                    phone.force_stop(phone.apps[package])
             return printed()
-    raise Refused("only start, force-stop and get-current-user")
+    raise Refused("only start, broadcast, force-stop and get-current-user")
 
 
 def _start(phone: VirtualPhone, intent: Options) -> ShellResult:
@@ -85,7 +88,7 @@ def _start(phone: VirtualPhone, intent: Options) -> ShellResult:
             activity, cold = found[0], found[0].app.pid is None
             if activity.app in phone.tasks and activity.name == activity.app.activity and not url:
                 problems = ["Warning: Activity not started, its current task has been brought to the front"]
-            phone.react(lambda: _show(phone, activity, url or intent.get("-a")))
+            phone.react(lambda: show(phone, activity, url or intent.get("-a")))
     # Errors leave the exit code at 0 up to API 34, and go to stdout with -W.
     code = 1 if not found and phone.api >= 35 else 0
     if "-W" not in intent:
@@ -98,9 +101,9 @@ def _start(phone: VirtualPhone, intent: Options) -> ShellResult:
     return printed(*lines, code=code)
 
 
-def _show(phone: VirtualPhone, activity: Activity, request: str) -> None:
+def show(phone: VirtualPhone, activity: Activity, request: str, by: App | None = None) -> None:
     app = activity.app
-    phone.start(app)
+    phone.start(app, by)
     if page := app.activities().get(activity.name):
         app.open(page)
         app.shown_activity = activity.name

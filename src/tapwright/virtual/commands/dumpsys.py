@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from tapwright.virtual.app import MediaSession
-from tapwright.virtual.commands import activity, notification, package, window
+from tapwright.virtual.commands import access, activity, notification, package, vitals, window
 from tapwright.virtual.shell import Call, Refused, ShellResult, printed
 
 if TYPE_CHECKING:
@@ -16,6 +16,8 @@ def dumpsys(call: Call) -> ShellResult:
     phone, request = call.phone, " ".join(call.args)
     if len(call.args) == 2 and call.args[0] == "package":
         return printed(*package.describe(phone, call.args[1]))
+    if call.args[:2] == ["deviceidle", "whitelist"]:
+        return printed(*access.battery_whitelist(phone, call.args[2:]))
     if request not in _REPORTS:
         raise Refused("unknown service or arguments")
     if phone.faults.unreadable_lock and request in ("window", "window policy", "trust"):
@@ -106,7 +108,9 @@ def _session(api: int, owner: str, tag: str, media: MediaSession | None, pid: in
 
 
 _REPORTS = {
+    "accessibility": access.accessibility,
     "activity activities": activity.activities,
+    "battery": vitals.battery,
     "input_method": _input_method,
     "media_session": _media_session,
     "notification --noredact": notification.notifications,

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from tapwright.virtual.windows import identity
@@ -20,6 +21,24 @@ class Notification:
     actions: tuple[str, ...]
     created: float
     updated: float
+    needs_unlock: tuple[str, ...] = ()
+    needs_text: tuple[str, ...] = ()
+
+
+def key_of(phone: VirtualPhone, posted: Notification) -> str:
+    return f"0|{posted.package}|{posted.id}|null|{_uid(phone, posted.package)}"
+
+
+def redacted(phone: VirtualPhone, posted: Notification) -> Notification:
+    """As an untrusted listener gets it."""
+    if (
+        phone.api < 35
+        or not phone.faults.redact_codes
+        or not re.search(r"\b\d{4,8}\b", f"{posted.title} {posted.text}")
+    ):
+        return posted
+    label = phone.apps[posted.package].label if posted.package in phone.apps else posted.package
+    return replace(posted, title=label, text="Sensitive notification content hidden", actions=())
 
 
 def notifications(phone: VirtualPhone) -> list[str]:
@@ -27,15 +46,18 @@ def notifications(phone: VirtualPhone) -> list[str]:
     if phone.notifications:
         lines.append("  Notification List:")
         for posted in sorted(phone.notifications.values(), key=lambda posted: -posted.updated):
-            lines += _record(phone, posted)
+            lines += _record(phone, redacted(phone, posted) if phone.faults.redact_dumpsys else posted)
         lines.append("  ")
     return [*lines, "  mUseAttentionLight=false", "  mHasLight=true", "", "  Snoozed notifications:"]
 
 
+def _uid(phone: VirtualPhone, package: str) -> int:
+    return phone.apps[package].uid if package in phone.apps else 10099
+
+
 def _record(phone: VirtualPhone, posted: Notification) -> list[str]:
     package, updated = posted.package, int(posted.updated * 1000)
-    uid = phone.apps[package].uid if package in phone.apps else 10099
-    key = f"0|{package}|{posted.id}|null|{uid}"
+    uid, key = _uid(phone, package), key_of(phone, posted)
     flags = "AUTO_CANCEL" if phone.api >= 35 else "0x10"
     intent = f"PendingIntent{{{identity(key)}: PendingIntentRecord{{{identity(package)} {package} broadcastIntent}}}}"
     actions = [f'    [{index}] "{action}" -> {intent}' for index, action in enumerate(posted.actions)]

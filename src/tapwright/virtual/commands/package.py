@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import io
-import zipfile
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from tapwright.virtual.commands import access, install
 from tapwright.virtual.commands.activity import INTENT_OPTIONS, resolve
-from tapwright.virtual.commands.options import Options, number, parse_options
+from tapwright.virtual.commands.options import Options, parse_options
 from tapwright.virtual.shell import Call, Refused, ShellResult, failed, printed
 from tapwright.virtual.windows import identity
 
@@ -19,9 +18,10 @@ _MATCH = "priority=0 preferredOrder=0 match=0x108000 specificIndex=-1 isDefault=
 
 
 def cmd(call: Call) -> ShellResult:
-    if call.args[:1] != ["package"]:
-        raise Refused("only the package service")
-    return pm(replace(call, args=call.args[1:]))
+    services = {"appops": access.appops, "notification": access.notification, "package": pm}
+    if not call.args or call.args[0] not in services:
+        raise Refused(f"only the services {', '.join(services)}")
+    return services[call.args[0]](replace(call, args=call.args[1:]))
 
 
 def pm(call: Call) -> ShellResult:
@@ -37,7 +37,9 @@ def pm(call: Call) -> ShellResult:
         case ["grant", *args]:
             return _grant(phone, parse_options(args, valued="--user").operands)
         case ["install", *args]:
-            return _install(call, parse_options(args, "-r -t", "--user -S"))
+            return install.install(call, parse_options(args, "-r -t", "--user -S"))
+        case ["uninstall", *args]:
+            return install.uninstall(phone, parse_options(args, valued="--user").only_operand())
         case ["resolve-activity" | "query-activities" as verb, *args]:
             return _query(phone, verb, parse_options(args, "--brief --components", INTENT_OPTIONS))
     raise Refused("unknown subcommand")
@@ -52,7 +54,7 @@ def describe(phone: VirtualPhone, package: str) -> list[str]:
         f"  Package [{package}] ({identity(package)}):",
         f"    {'appId' if phone.api >= 34 else 'userId'}={app.uid}",
         f"    codePath=/data/app/{package}-1",
-        f"    versionCode=100 minSdk=26 targetSdk={phone.api}",
+        f"    versionCode={app.version_code} minSdk=26 targetSdk={phone.api}",
         "    versionName=1.0.0",
         "    User 0: ceDataInode=1 installed=true hidden=false suspended=false enabled=0",
         "      runtime permissions:",
@@ -78,7 +80,7 @@ def _clear(phone: VirtualPhone, package: str) -> ShellResult:
     app = phone.apps.get(package)
     with phone.receiving("clear_data", package):
         if app:
-            phone.stop(app)
+            phone.force_stop(app)
             app.granted.clear()
             app.reset()
     return printed("Success") if app else failed("Failed")
@@ -102,24 +104,6 @@ def _grant(phone: VirtualPhone, operands: list[str]) -> ShellResult:
         if not problem:
             phone.apps[package].granted.add(permission)
     return _thrown(phone, "grant", problem) if problem else printed()
-
-
-def _install(call: Call, options: Options) -> ShellResult:
-    phone = call.phone
-    if "-S" in options:
-        with phone.waiting():
-            path, data = "-", call.stdin(number(options.get("-S")))
-    elif (path := options.only_operand()) in phone.files:
-        data = phone.files[path]
-    else:
-        return failed(f"Error: Unable to open file: {path}", "Consider using a file under /data/local/tmp/", code=255)
-    with phone.receiving("install", path):
-        valid = zipfile.is_zipfile(io.BytesIO(data))
-    if valid:
-        return printed("Success")
-    staged = "/data/app/vmdl1.tmp/base.apk"
-    reason = f"Failed to parse {staged}: Failed to load asset path {staged}"
-    return printed(f"Failure [INSTALL_PARSE_FAILED_NOT_APK: {reason}]", code=1)
 
 
 def _query(phone: VirtualPhone, verb: str, intent: Options) -> ShellResult:

@@ -1,17 +1,24 @@
-"""`getprop` and `settings`: what the phone says about itself."""
+"""`getprop`: what the phone says about itself."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
 
 from tapwright.virtual.commands.options import parse_options
-from tapwright.virtual.shell import Call, Refused, ShellResult, printed
+from tapwright.virtual.shell import Call, ShellResult, printed
+
+if TYPE_CHECKING:
+    from tapwright.virtual.phone import VirtualPhone
 
 RELEASES = dict(enumerate(["8.0.0", "8.1.0", "9", "10", "11", "12", "12", "13", "14", "15", "16", "17"], 26))
 BUILD = "VP1A.240101.001"
 PRODUCT = {"ro.product.name": "virtual", "ro.product.model": "Virtual Phone", "ro.product.device": "virtual"}
 
 
-def getprop(call: Call) -> ShellResult:
-    phone = call.phone
+def properties(phone: VirtualPhone) -> dict[str, str]:
     values = {
         **PRODUCT,
+        "gsm.version.baseband": "virtual-1.0",
         "persist.sys.locale": "en-US",
         "persist.sys.timezone": "UTC",
         "ro.build.display.id": BUILD,
@@ -25,12 +32,11 @@ def getprop(call: Call) -> ShellResult:
     }
     if phone.faults.refuse_injection:
         values["persist.security.adbinput"] = "0"
+    return values
+
+
+def getprop(call: Call) -> ShellResult:
+    values = properties(call.phone)
     if call.args:
         return printed(values.get(parse_options(call.args).only_operand(), ""))
     return printed(*(f"[{key}]: [{value}]" for key, value in sorted(values.items())))
-
-
-def settings(call: Call) -> ShellResult:
-    if call.args != ["get", "secure", "android_id"]:
-        raise Refused("only get secure android_id")
-    return printed(call.phone.android_id)

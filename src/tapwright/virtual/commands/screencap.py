@@ -1,9 +1,15 @@
 """`screencap -p`: a plain drawing of the windows and their views."""
 
+from __future__ import annotations
+
 import io
+from typing import TYPE_CHECKING
 
 from tapwright.virtual.shell import Call, Refused, ShellResult
 from tapwright.virtual.windows import WindowType
+
+if TYPE_CHECKING:
+    from tapwright.virtual.phone import VirtualPhone
 
 _WARNING = (
     b"[Warning] Multiple displays were found, but no display id was specified! Defaulting to the first display "
@@ -13,12 +19,15 @@ _WARNING = (
 
 
 def screencap(call: Call) -> ShellResult:
+    if call.args != ["-p"]:
+        raise Refused("only -p")
+    return ShellResult((_WARNING if call.phone.faults.screenshot_warning else b"") + draw_png(call.phone))
+
+
+def draw_png(phone: VirtualPhone) -> bytes:
     # Imported here because it is slow to load and most runs take no screenshot.
     from PIL import Image, ImageDraw, ImageFont
 
-    if call.args != ["-p"]:
-        raise Refused("only -p")
-    phone = call.phone
     picture = Image.new("RGB", (phone.screen.right, phone.screen.bottom))
     draw, font = ImageDraw.Draw(picture), ImageFont.load_default(40)
     windows = [window for window in reversed(phone.windows()) if window.visible]
@@ -37,4 +46,4 @@ def screencap(call: Call) -> ShellResult:
                 draw.text((box.left + 12, middle - 24), label, "#202124" if view.enabled else "#9aa0a6", font)
     png = io.BytesIO()
     picture.save(png, "PNG", compress_level=1)
-    return ShellResult((_WARNING if phone.faults.screenshot_warning else b"") + png.getvalue())
+    return png.getvalue()

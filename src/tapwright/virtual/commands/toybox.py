@@ -4,6 +4,7 @@ import re
 from datetime import UTC, datetime
 
 from tapwright.virtual.commands.options import number, parse_options
+from tapwright.virtual.commands.vitals import proc
 from tapwright.virtual.shell import Call, Refused, ShellResult, failed, printed
 
 
@@ -22,7 +23,8 @@ def echo(call: Call) -> ShellResult:
 
 
 def cat(call: Call) -> ShellResult:
-    paths, files = parse_options(call.args).operands, call.phone.files
+    paths = parse_options(call.args).operands
+    files = call.phone.files | {path: data for path in paths if (data := proc(call.phone, path))}
     if not paths:
         return ShellResult(_read_input(call))
     return _missing("cat", [path for path in paths if path not in files], *(files.get(path, b"") for path in paths))

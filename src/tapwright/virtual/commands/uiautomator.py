@@ -11,13 +11,13 @@ from tapwright.virtual.captured import CapturedApp
 from tapwright.virtual.commands.toybox import writable
 from tapwright.virtual.shell import Call, Refused, ShellResult, failed, printed
 from tapwright.virtual.views import Rect, View
-from tapwright.virtual.windows import NAVIGATION_BAR, SCREEN, Window, WindowType, focused, identity, interactive
+from tapwright.virtual.windows import NAVIGATION_BAR, SCREEN, Window, WindowType, focused, interactive, window_ids
 
 if TYPE_CHECKING:
     from tapwright.virtual.phone import VirtualPhone
 
 IDLE_TIMEOUT = 10.0
-_PROLOGUE = "<?xml version='1.0' encoding='UTF-8' standalone='yes' ?>"
+PROLOGUE = "<?xml version='1.0' encoding='UTF-8' standalone='yes' ?>"
 _ALREADY_REGISTERED = (
     "java.lang.IllegalStateException: UiAutomationService "
     "android.accessibilityservice.IAccessibilityServiceClient$Stub$Proxy@5d1f3a2already registered!"
@@ -52,6 +52,7 @@ def uiautomator(call: Call) -> ShellResult:
 
 def _wait_for_idle(phone: VirtualPhone) -> bool:
     phone.dumping = True
+    phone.companion.update()
     try:
         phone.sleep(phone.faults.dump_seconds)
         if phone.faults.failed_dumps > 0:
@@ -62,6 +63,7 @@ def _wait_for_idle(phone: VirtualPhone) -> bool:
         return busy < IDLE_TIMEOUT
     finally:
         phone.dumping = False
+        phone.companion.update()
 
 
 @dataclass(frozen=True)
@@ -75,7 +77,7 @@ class _Writer:
             return b""
         if window.markup and isinstance(app, CapturedApp):
             return app.data
-        return (_PROLOGUE + self._hierarchy(window)).encode()
+        return (PROLOGUE + self._hierarchy(window)).encode()
 
     def all_windows(self) -> bytes:
         windows, app = interactive(self.phone.windows()), self.phone.foreground
@@ -84,21 +86,10 @@ class _Writer:
         if windows[-1].markup and isinstance(app, CapturedApp) and app.has_windows:
             return app.data
         body = "".join(self._window(window, index, windows) for index, window in enumerate(windows))
-        return (_PROLOGUE + _element("displays", {}, _element("display", {"id": 0}, body))).encode()
+        return (PROLOGUE + _element("displays", {}, _element("display", {"id": 0}, body))).encode()
 
     def _window(self, window: Window, index: int, windows: list[Window]) -> str:
-        kind = "APPLICATION" if window.type < WindowType.STATUS_BAR else "SYSTEM"
-        attributes = {
-            "index": index,
-            "title": window.label,
-            "bounds": window.touchable & self.phone.screen,
-            "active": window.modal,
-            "focused": window.modal,
-            "accessibility-focused": False,
-            "id": int(identity(f"{window.title} {window.type} {window.frame.top}"), 16) % 10000,
-            "layer": len(windows) - 1 - windows.index(window),
-            "type": "TYPE_INPUT_METHOD" if window.type is WindowType.INPUT_METHOD else f"TYPE_{kind}",
-        }
+        attributes = window_attributes(self.phone, window, index, windows)
         # A pop-up is written twice: in the display's list, and inside the window that it is attached to.
         popups = [other for other in windows if window.modal and other.type is WindowType.APPLICATION_PANEL]
         children = "".join(self._window(popup, number, windows) for number, popup in enumerate(popups))
@@ -113,31 +104,51 @@ class _Writer:
         # Up to API 33 bounds are cut to the area that apps can use.
         clip = SCREEN if self.phone.api >= 34 else Rect(0, 0, SCREEN.right, NAVIGATION_BAR.top)
         attributes: dict[str, object] = {"NAF": True} if unlabelled else {}
-        attributes |= {
-            "index": view.index,
-            "text": view.text,
-            "resource-id": view.id if ":" in view.id or not view.id else f"{package}:id/{view.id}",
-            "class": view.kind,
-            "package": package,
-            "content-desc": view.description,
-            "checkable": view.checked is not None,
-            "checked": bool(view.checked),
-            "clickable": bool(view.on_tap),
-            "enabled": view.enabled,
-            "focusable": bool(view.on_tap or view.scroll or view.selected),
-            "focused": view.focused,
-            "scrollable": bool(view.scroll and view.scroll.limit),
-            "long-clickable": bool(view.on_long_press) or view.kind.endswith("EditText"),
-            "password": view.password,
-            "selected": view.selected,
-            "bounds": view.bounds & clip,
-        }
+        attributes |= node_attributes(view, package) | {"bounds": view.bounds & clip}
         if self.phone.api >= 36:
             attributes |= {"drawing-order": view.index + 1, "hint": view.hint}
         children = view.children
         if self.compressed:
             children = tuple(replace(child, index=index) for index, child in enumerate(_important(view)))
         return _element("node", attributes, "".join(self._node(child, package) for child in children))
+
+
+def window_attributes(phone: VirtualPhone, window: Window, index: int, windows: list[Window]) -> dict[str, object]:
+    position = next(number for number, other in enumerate(windows) if other is window)
+    kind = "APPLICATION" if window.type < WindowType.STATUS_BAR else "SYSTEM"
+    return {
+        "index": index,
+        "title": window.label,
+        "bounds": window.touchable & phone.screen,
+        "active": window.modal,
+        "focused": window.modal,
+        "accessibility-focused": False,
+        "id": window_ids(windows)[position],
+        "layer": len(windows) - 1 - position,
+        "type": "TYPE_INPUT_METHOD" if window.type is WindowType.INPUT_METHOD else f"TYPE_{kind}",
+    }
+
+
+def node_attributes(view: View, package: str) -> dict[str, object]:
+    return {
+        "index": view.index,
+        "text": view.text,
+        "resource-id": view.id if ":" in view.id or not view.id else f"{package}:id/{view.id}",
+        "class": view.kind,
+        "package": package,
+        "content-desc": view.description,
+        "checkable": view.checked is not None,
+        "checked": bool(view.checked),
+        "clickable": bool(view.on_tap),
+        "enabled": view.enabled,
+        "focusable": bool(view.on_tap or view.scroll or view.selected),
+        "focused": view.focused,
+        "scrollable": bool(view.scroll and view.scroll.limit),
+        "long-clickable": bool(view.on_long_press) or view.kind.endswith("EditText"),
+        "password": view.password,
+        "selected": view.selected,
+        "bounds": view.bounds,
+    }
 
 
 def _important(view: View) -> Iterator[View]:

@@ -11,8 +11,9 @@ from functools import partial
 
 from tapwright.virtual.commands.properties import PRODUCT
 from tapwright.virtual.phone import VirtualPhone
+from tapwright.virtual.stream import Stream
 from tapwright.virtual.wire.listener import Listener, cut
-from tapwright.virtual.wire.services import FEATURES, SERVICES, Service, Stream, find_service, read_exactly
+from tapwright.virtual.wire.services import FEATURES, SERVICES, Service, find_service, read_exactly
 
 _HEADER = struct.Struct("<4s5I")
 _VERSION = 0x01000001
@@ -80,11 +81,14 @@ class _Channel(threading.Thread):
         self._pending = b""
         self._acknowledged = threading.Semaphore(0)
         self._closed = False
+        self._timeout: float | None = None
 
     def run(self) -> None:
+        cut_link, close = partial(cut, self._link.connection), partial(self.receive, b"CLSE", b"")
+        set_timeout = partial(setattr, self, "_timeout")
         try:
             with suppress(OSError, EOFError):
-                self._service(Stream(self._read, self._write, partial(cut, self._link.connection)))
+                self._service(Stream(self._read, self._write, cut_link, close, lambda: self._closed, set_timeout))
         finally:
             with suppress(OSError):
                 self._link.send(b"CLSE", *self._ends)
@@ -102,7 +106,10 @@ class _Channel(threading.Thread):
 
     def _read(self, size: int) -> bytes:
         while not self._pending and not (self._closed and self._inbox.empty()):
-            self._pending = self._inbox.get()
+            try:
+                self._pending = self._inbox.get(timeout=self._timeout)
+            except queue.Empty:
+                raise TimeoutError from None
         data, self._pending = self._pending[:size], self._pending[size:]
         return data
 

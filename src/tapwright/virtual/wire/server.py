@@ -4,12 +4,12 @@ import re
 import socket
 import struct
 from collections.abc import Mapping
-from functools import partial
 
 from tapwright.virtual.commands.properties import PRODUCT
 from tapwright.virtual.phone import VirtualPhone
-from tapwright.virtual.wire.listener import Listener, cut
-from tapwright.virtual.wire.services import FEATURES, SERVICES, Service, Stream, find_service, read_exactly
+from tapwright.virtual.wire.forwards import Failure, Forward, Forwards
+from tapwright.virtual.wire.listener import Listener, cut, run_stream
+from tapwright.virtual.wire.services import FEATURES, SERVICES, Service, find_service, read_exactly
 
 _UNUSABLE = {
     "offline": "device offline",
@@ -18,15 +18,26 @@ _UNUSABLE = {
 }
 
 
-class _Failure(Exception):
-    pass
-
-
 class AdbServer(Listener):
     def __init__(self, *phones: VirtualPhone, services: Mapping[str, Service] = SERVICES) -> None:
         super().__init__(0)
         self.phones = list(phones)
         self._services = services
+        self._forwards = Forwards(services)
+        self._direct: dict[socket.socket, VirtualPhone] = {}  # Connections to a phone's sockets, with no forward.
+
+    @property
+    def forwards(self) -> list[Forward]:
+        return list(self._forwards.open)
+
+    def drop_forwards(self) -> None:
+        self._forwards.drop()
+
+    def __exit__(self, *exception: object) -> None:
+        super().__exit__(*exception)
+        self._forwards.close()
+        for phone in self.phones:
+            phone.on_disconnect.discard(self._disconnect)
 
     def serve(self, connection: socket.socket) -> None:
         try:
@@ -35,23 +46,50 @@ class AdbServer(Listener):
                 r"host:(?:transport:|(tport):serial:)(.+)|host:transport-any|host:(tport):any", request
             )
             if transport is None:
-                connection.sendall(b"OKAY" + _counted(self._answer(request)))
+                connection.sendall(b"OKAY" + (self._forwarding(request) or _counted(self._answer(request))))
                 return
             phone = self._usable(transport[2])
             identifier = struct.pack("<Q", self.phones.index(phone) + 1) if transport[1] or transport[3] else b""
             connection.sendall(b"OKAY" + identifier)
-            service = find_service(self._services, phone, _read_request(connection))
+            request = _read_request(connection)
+            service = find_service(self._services, phone, request)
             if service is None:
-                raise _Failure("closed")
-        except _Failure as failure:
+                raise Failure("closed")
+        except Failure as failure:
             connection.sendall(b"FAIL" + _counted(str(failure)))
             return
-        connection.sendall(b"OKAY")
-        service(Stream(connection.recv, connection.sendall, partial(cut, connection)))
-        # Closing with input unread would reset the connection and could cost the client its reply.
-        connection.shutdown(socket.SHUT_WR)
-        while connection.recv(65536):
-            pass
+        if request in phone.sockets:
+            self._direct[connection] = phone
+        try:
+            connection.sendall(b"OKAY")
+            run_stream(connection, service)
+        finally:
+            self._direct.pop(connection, None)
+
+    def _disconnect(self, phone: VirtualPhone) -> None:
+        self._forwards.drop(phone)
+        for connection, owner in self._direct.copy().items():
+            if owner is phone:
+                cut(connection)
+
+    def _forwarding(self, request: str) -> bytes | None:
+        """What follows the first OKAY, if the request is about forwards."""
+        verbs = r"(list-forward$|killforward-all$|forward:|killforward:)"
+        query = re.fullmatch(rf"(?:host-serial:(.+?)|host):{verbs}(.*)", request)
+        if query is None:
+            return None
+        serial, verb, argument = query.groups()
+        if verb == "list-forward":
+            return _counted("".join(f"{forward}\n" for forward in self.forwards))
+        if verb == "killforward-all":
+            self._forwards.remove_all()
+            return b"OKAY"
+        phone = self._usable(serial)
+        if verb == "killforward:":
+            self._forwards.remove(argument)
+            return b"OKAY"
+        port = self._forwards.add(phone, argument)
+        return b"OKAY" + (_counted(str(port)) if port else b"")
 
     def _answer(self, request: str) -> str:
         if request == "host:version":
@@ -68,16 +106,17 @@ class AdbServer(Listener):
         if query := re.fullmatch(r"(?:host-serial:(.+)|host):(features|get-state)", request):
             phone = self._usable(query[1])
             return FEATURES if query[2] == "features" else phone.state
-        raise _Failure("unknown host service")
+        raise Failure("unknown host service")
 
     def _usable(self, serial: str | None) -> VirtualPhone:
         phones = [phone for phone in self.phones if serial in (None, phone.serial)]
         if not phones:
-            raise _Failure(f"device '{serial}' not found" if serial else "no devices/emulators found")
+            raise Failure(f"device '{serial}' not found" if serial else "no devices/emulators found")
         if len(phones) > 1:
-            raise _Failure("more than one device/emulator")
+            raise Failure("more than one device/emulator")
         if phones[0].state in _UNUSABLE:
-            raise _Failure(_UNUSABLE[phones[0].state])
+            raise Failure(_UNUSABLE[phones[0].state])
+        phones[0].on_disconnect.add(self._disconnect)
         return phones[0]
 
 

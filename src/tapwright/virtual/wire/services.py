@@ -9,17 +9,11 @@ from functools import partial
 from tapwright.virtual.commands.toybox import writable
 from tapwright.virtual.phone import VirtualPhone
 from tapwright.virtual.shell import ShellResult
+from tapwright.virtual.stream import Stream
 
 FEATURES = "shell_v2,cmd"
 _CHUNK = 65536
 _STDIN, _STDOUT, _STDERR, _EXIT, _CLOSE_STDIN = range(5)
-
-
-@dataclass(frozen=True)
-class Stream:
-    read: Callable[[int], bytes]  # Up to that many bytes; none at the end.
-    write: Callable[[bytes], object]
-    cut: Callable[[], object]  # Breaks the link that carries the stream.
 
 
 # A service gets the options between its name and the colon, and the argument after it.
@@ -42,6 +36,9 @@ def read_exactly(read: Callable[[int], bytes], size: int) -> bytes:
 
 
 def find_service(services: Mapping[str, Service], phone: VirtualPhone, request: str) -> Callable[[Stream], None] | None:
+    with phone.current():
+        if request in phone.sockets:
+            return phone.sockets[request]
     head, colon, argument = request.partition(":")
     name, *options = head.split(",")
     # With no command, a shell would be interactive, which is not modelled.

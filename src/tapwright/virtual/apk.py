@@ -1,0 +1,74 @@
+"""As much of an APK as installing it needs: the manifest's version, and who signed it."""
+
+import io
+import struct
+import zipfile
+from collections.abc import Iterator
+
+_SIGNATURE_V2 = 0x7109871A
+_RESOURCE_MAP, _START_ELEMENT = 0x0180, 0x0102
+_VERSION_CODE = 0x0101021B
+
+
+def manifest(apk: bytes) -> bytes | None:
+    """None if it is not a zip file."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(apk)) as archive:
+            return archive.read("AndroidManifest.xml") if "AndroidManifest.xml" in archive.namelist() else b""
+    except zipfile.BadZipFile:
+        return None
+
+
+def names(manifest: bytes, package: str) -> bool:
+    return package.encode() in manifest or package.encode("utf-16-le") in manifest
+
+
+def version_code(manifest: bytes) -> int | None:
+    resources: list[int] = []
+    try:
+        for kind, chunk in _chunks(manifest):
+            if kind == _RESOURCE_MAP:
+                resources = [number for (number,) in struct.iter_unpack("<I", chunk[8:])]
+            elif kind == _START_ELEMENT:
+                first, size, count = struct.unpack_from("<3H", chunk, 24)
+                values = dict(struct.unpack_from("<4xI8xI", chunk, 16 + first + size * n) for n in range(count))
+                return int(values[resources.index(_VERSION_CODE)])
+    except (struct.error, ValueError, KeyError):
+        pass
+    return None
+
+
+def certificate(apk: bytes) -> bytes | None:
+    """The first signer's first certificate in the v2 block. The signature is not verified."""
+    try:
+        (directory,) = struct.unpack_from("<I", apk, apk.rindex(b"PK\x05\x06") + 16)
+        size, magic = struct.unpack_from("<Q16s", apk, directory - 24)
+        position = directory - size
+        while magic == b"APK Sig Block 42" and 0 <= position < directory - 24:
+            length, kind = struct.unpack_from("<QI", apk, position)
+            if kind == _SIGNATURE_V2:
+                signers = _items(apk[position + 12 : position + 8 + length])[0]
+                signed_data = _items(_items(signers)[0])[0]
+                return _items(_items(signed_data)[1])[0]
+            position += 8 + length
+    except (struct.error, ValueError, IndexError):
+        pass
+    return None
+
+
+def _chunks(document: bytes) -> Iterator[tuple[int, bytes]]:
+    position = 8
+    while position < len(document):
+        kind, _, size = struct.unpack_from("<2HI", document, position)
+        yield kind, document[position : position + size]
+        position += max(size, 8)
+
+
+def _items(data: bytes) -> list[bytes]:
+    """Splits a run of values that each follow their length."""
+    items, position = [], 0
+    while position + 4 <= len(data):
+        end = position + 4 + int.from_bytes(data[position : position + 4], "little")
+        items.append(data[position + 4 : end])
+        position = end
+    return items

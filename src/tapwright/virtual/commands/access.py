@@ -1,0 +1,118 @@
+"""Granting special access: `settings`, `cmd notification`, `cmd appops`, and the reports on them."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from tapwright.virtual.commands.options import parse_options
+from tapwright.virtual.companion.app import PACKAGE, SERVICE, CompanionApp
+from tapwright.virtual.grants import SERVICES, Component, component
+from tapwright.virtual.shell import Call, Refused, ShellResult, failed, printed
+
+if TYPE_CHECKING:
+    from tapwright.virtual.phone import VirtualPhone
+
+_WRITABLE = (SERVICES, "accessibility_enabled")
+_RESTRICTED = "ACCESS_RESTRICTED_SETTINGS"
+
+
+def settings(call: Call) -> ShellResult:
+    phone, secure = call.phone, call.phone.grants.secure
+    match parse_options(call.args, valued="--user").operands:
+        case ["get", "secure", "android_id"]:
+            return printed(phone.android_id)
+        case ["get", "secure", "advanced_protection_mode"]:
+            return printed("1" if phone.faults.advanced_protection and phone.api >= 36 else "null")
+        case ["get", "secure", key] if key in _WRITABLE:
+            return printed(secure.get(key, "null"))
+        case ["put", "secure", key, value] if key in _WRITABLE:
+            with phone.receiving("setting", f"{key}={value}"):
+                secure[key] = value
+            return printed()
+        case ["delete", "secure", key] if key in _WRITABLE:
+            with phone.receiving("setting", f"{key}=null"):
+                existed = secure.pop(key, None) is not None
+            return printed(f"Deleted {int(existed)} rows")
+    raise Refused("unknown verb, table or key")
+
+
+def notification(call: Call) -> ShellResult:
+    phone = call.phone
+    if phone.api == 26:
+        return failed("No shell command implementation.", code=0)
+    match call.args:
+        case ["allow_listener" | "disallow_listener" as verb, name, *user] if user in ([], ["0"]):
+            listener = component(name)
+            if listener is None:
+                return printed("Invalid listener - must be a ComponentName", code=255)
+            with phone.receiving("setting", f"{verb}={name}"):
+                (phone.grants.listeners.add if verb == "allow_listener" else phone.grants.listeners.discard)(listener)
+            return printed()
+    raise Refused("only allow_listener and disallow_listener")
+
+
+def appops(call: Call) -> ShellResult:
+    phone = call.phone
+    match call.args[:1] + parse_options(call.args[1:], valued="--user").operands:
+        case ["get", package, operation] if operation == _RESTRICTED:
+            mode = None
+        case ["set", package, operation, "allow" | "ignore" | "deny" | "default" as mode] if operation == _RESTRICTED:
+            pass
+        case _:
+            raise Refused(f"only get and set of {_RESTRICTED}")
+    if phone.api < 33:
+        return failed(f"Error: Unknown operation string: {operation}", code=255)
+    if package not in phone.apps:
+        return failed(f"Error: No UID for {package} in user 0", code=255)
+    if mode:
+        with phone.receiving("setting", f"{operation}={mode}", target=package):
+            phone.grants.restricted_settings[package] = mode
+        return printed()
+    if mode := phone.companion.restriction if package == PACKAGE else phone.grants.restricted_settings.get(package):
+        return printed(f"{operation}: {mode}")
+    return printed("No operations.", f"Default mode: {'default' if phone.api >= 35 else 'allow'}")
+
+
+def battery_whitelist(phone: VirtualPhone, changes: list[str]) -> list[str]:
+    exempt, lines = phone.grants.battery_exempt, []
+    if not changes:
+        users = (f"user,{package},{phone.apps[package].uid}" for package in sorted(exempt & phone.apps.keys()))
+        return ["system-excidle,com.android.shell,2000", "system,com.android.shell,2000", *users]
+    if not all(change.startswith(("+", "-")) for change in changes):
+        raise Refused("only +PACKAGE and -PACKAGE")
+    for change in changes:
+        package = change[1:]
+        with phone.receiving("setting", f"deviceidle_whitelist={change}"):
+            if change[0] == "+" and package in phone.apps:
+                exempt.add(package)
+                lines.append(f"Added: {package}")
+            elif change[0] == "+":
+                lines.append(f"Unknown package: {package}")
+            elif package in exempt:
+                exempt.remove(package)
+                lines.append(f"Removed: {package}")
+    return lines
+
+
+def accessibility(phone: VirtualPhone) -> list[str]:
+    def listed(services: list[Component]) -> str:
+        return "{" + ", ".join(f"{{{package}/{name}}}" for package, name in services) + "}"
+
+    companion = phone.companion
+    # A bound service goes by its label, not its component.
+    details = "feedbackType[FEEDBACK_GENERIC], capabilities=161, eventTypes=TYPES_ALL_MASK, notificationTimeout=0"
+    bound = f"{{Service[label={CompanionApp.label}, {details}]}}" if companion.bound else "{}"
+    lines = [
+        f"     Bound services:{bound}",
+        f"     Enabled services:{listed(phone.grants.services)}",
+        f"     Binding services:{listed([SERVICE] * companion.binding)}",
+        *([f"     Crashed services:{listed([SERVICE] * companion.crashed)}"] if phone.api >= 30 else []),
+    ]
+    return [
+        "ACCESSIBILITY MANAGER (dumpsys accessibility)",
+        "",
+        "User state[",
+        "     attributes:{id=0, touchExplorationEnabled=false}",
+        *(lines if phone.api >= 29 else [f"           services:{bound}"]),
+        "]",
+    ]

@@ -1,0 +1,1 @@
+"""A stand-in for the companion app, which speaks docs/companion-protocol.md."""

@@ -1,0 +1,46 @@
+"""`expect`: whether the element that an action names is still as the client saw it."""
+
+from dataclasses import astuple, dataclass
+
+from tapwright.virtual.companion.messages import Arguments, Failure, wrong
+from tapwright.virtual.companion.tree import Node, Screen
+from tapwright.virtual.views import Point
+
+
+@dataclass(frozen=True)
+class Expectation:
+    given: Arguments
+
+    def delay(self, now: float) -> float:
+        if "still_ms" not in self.given:
+            return 0
+        still = self.given.number("still_ms", 0, 1000)
+        return min(still, self.given.get("seen_ms", int) + still - round(now * 1000)) / 1000
+
+    def check(self, screen: Screen, point: Point | None = None) -> Node | None:
+        """The node that it names, if it names one."""
+        given = self.given
+        if given.get("stack", str) != screen.stack:
+            raise Failure("stale", "the windows have changed")
+        if "window" not in given:
+            return None
+        bounds, labels = tuple(given.items("bounds", int)), given.items("labels", str)
+        names = given.get("class", str), given.get("id", str)
+        flags = given.get("enabled", bool), given.get("checked", bool)
+        if len(bounds) != 4:
+            raise wrong("bounds")
+        window = screen.windows.get(given.get("window", int))
+        root = screen.root(window) if window else None
+        nodes = list(root.walk()) if root else []
+        matches = (
+            node
+            for node in nodes
+            if (node.attributes.get("class", ""), node.attributes.get("resource-id", "")) == names
+            and (astuple(node.bounds), node.flag("enabled"), node.flag("checked"), node.labels)
+            == (bounds, *flags, labels)
+        )
+        if (found := next(matches, None)) is None:
+            raise Failure("stale", "the element has moved or changed")
+        if point and given.get("clickables", int) != sum(n.flag("clickable") and point in n.bounds for n in nodes):
+            raise Failure("stale", "the element has been covered")
+        return found

@@ -1,0 +1,166 @@
+"""`phone.companion`: how Android installs, binds and kills the app, and the controls that tests use."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import partial
+from typing import TYPE_CHECKING
+
+from tapwright.virtual.companion import server
+from tapwright.virtual.companion.app import LISTENER, PACKAGE, PROTOCOL, SERVICE, VERSION, CompanionApp
+from tapwright.virtual.companion.process import Process
+from tapwright.virtual.views import inert
+
+if TYPE_CHECKING:
+    from tapwright.virtual.phone import VirtualPhone
+
+SOCKET = "localabstract:tapwright_companion"
+
+
+class Companion:
+    def __init__(self, phone: VirtualPhone) -> None:
+        self.protocol, self.version, self.certificate = PROTOCOL, VERSION, b""
+        self.requests: list[str] = []
+        self.denied: set[str] = set()
+        self.broken = self.silent = self.crashed = False
+        self.drop_reply = self.drop_request = ""
+        self.read_seconds = self.act_seconds = 0.0
+        self.bind_seconds = 0.3
+        self.request_seconds = 3.0
+        self._phone = phone
+        self._process: Process | None = None
+        self._due: dict[str, float] = {}  # When each binding that is under way completes.
+
+    # Controls for tests.
+
+    def install(self, enabled: bool = True, certificate: bytes = b"other") -> None:
+        """Install it, and if `enabled` set it up and bind it at once."""
+        phone, grants = self._phone, self._phone.grants
+        with phone.current():
+            phone.add_app(CompanionApp())
+            self.certificate = certificate
+            if enabled:
+                grants.set_services([*grants.services, SERVICE])
+                grants.listeners.add(LISTENER)
+                grants.battery_exempt.add(PACKAGE)
+                self._due = {"service": phone.now(), "listener": phone.now()}
+            self.update()
+
+    def kill(self, restart: bool = True) -> None:
+        """The process dies. Without `restart` the service counts as crashed until it is switched off and on."""
+        with self._phone.current():
+            if app := self._phone.apps.get(PACKAGE):
+                self._phone.stop(app)
+                self.crashed = not restart
+                self._due.clear()
+                self.update()
+
+    @property
+    def installed(self) -> bool:
+        return PACKAGE in self._phone.apps
+
+    @property
+    def bound(self) -> bool:
+        with self._phone.current():
+            return bool(self._process and self._process.service)
+
+    @property
+    def binding(self) -> bool:
+        with self._phone.current():
+            return "service" in self._due
+
+    @property
+    def listener(self) -> bool:
+        with self._phone.current():
+            return bool(self._process and self._process.listener)
+
+    @listener.setter
+    def listener(self, allowed: bool) -> None:
+        with self._phone.current():
+            (self._phone.grants.listeners.add if allowed else self._phone.grants.listeners.discard)(LISTENER)
+            self._due["listener"] = self._phone.now()
+            self.update()
+
+    @property
+    def battery_exempt(self) -> bool:
+        return PACKAGE in self._phone.grants.battery_exempt
+
+    @battery_exempt.setter
+    def battery_exempt(self, exempt: bool) -> None:
+        (self._phone.grants.battery_exempt.add if exempt else self._phone.grants.battery_exempt.discard)(PACKAGE)
+
+    # For commands, which run while the phone is held.
+
+    @property
+    def restriction(self) -> str | None:
+        """The mode of the app-op ACCESS_RESTRICTED_SETTINGS, unless it is the default."""
+        default = "deny" if self._phone.faults.restricted_settings else None
+        return self._phone.grants.restricted_settings.get(PACKAGE, default)
+
+    def replace_package(self, certificate: bytes, version: int) -> None:
+        """A first installation, or an update, which keeps what was granted and restarts the process."""
+        if self.installed:
+            self.kill()
+        else:
+            self._phone.add_app(CompanionApp())
+        self.protocol, self.version, self.certificate = PROTOCOL, version, certificate
+
+    def receive(self, action: str, extras: Mapping[str, str | int]) -> int:
+        """Deliver a broadcast, which starts the process if need be. Gives the result code."""
+        if not self.installed:
+            return 0
+        process = self._start()
+        if action != f"{PACKAGE}.TOKEN":
+            return 0
+        return 7701 if process.tokens.add(extras, self._phone.now()) else 7702
+
+    def update(self) -> None:
+        """Bring the process and its bindings in line with the settings and the time."""
+        phone, app = self._phone, self._phone.apps.get(PACKAGE)
+        if self._process and (app is None or app.pid != self._process.pid):
+            del phone.sockets[SOCKET]
+            self._process.end()
+            self._process = None
+        if app is None:
+            self.crashed = False
+            self._due.clear()
+            return
+        if self._blocked():
+            phone.grants.disable_services(PACKAGE)
+        enabled = SERVICE in phone.grants.services
+        self.crashed &= enabled
+        old = self._process
+        wanted = enabled and not self.crashed and not phone.dumping
+        service = self._bind("service", wanted, bool(old and old.service), stuck=self.broken)
+        # After a crash nothing restarts the process for the listener's sake.
+        wanted = LISTENER in phone.grants.listeners and not (self.crashed and app.pid is None)
+        listener = self._bind("listener", wanted, bool(old and old.listener))
+        if service or listener or app.pid is not None:
+            process = self._start()
+            if service != process.service:
+                process.changes += 1
+                phone.grants.secure["accessibility_enabled"] = str(int(bool(phone.grants.services)))
+            process.service, process.listener = service, listener
+
+    def _blocked(self) -> bool:
+        api, faults = self._phone.api, self._phone.faults
+        restricted = api >= 33 and self.restriction in ("deny", "ignore")
+        return faults.admin_blocks_services or restricted or (api >= 37 and faults.advanced_protection)
+
+    def _bind(self, name: str, wanted: bool, bound: bool, stuck: bool = False) -> bool:
+        if wanted and (stuck or not bound):
+            if name not in self._due:
+                self._due[name] = self._phone.now() + self.bind_seconds
+                self._phone.schedule(self.bind_seconds, inert)
+            if stuck or self._phone.now() < self._due[name]:
+                return False
+        self._due.pop(name, None)
+        return wanted
+
+    def _start(self) -> Process:
+        if self._process is None:
+            app = self._phone.apps[PACKAGE]
+            self._phone.spawn(app)
+            self._process = Process(self._phone, app.pid)
+            self._phone.sockets[SOCKET] = partial(server.serve, self._process)
+        return self._process

@@ -1,0 +1,149 @@
+"""The operations that send no input."""
+
+import base64
+import io
+from collections.abc import Callable, Mapping
+from dataclasses import asdict
+
+from tapwright.virtual.commands import notification, screencap
+from tapwright.virtual.companion.facts import facts
+from tapwright.virtual.companion.messages import Failure, Json
+from tapwright.virtual.companion.request import Request
+from tapwright.virtual.companion.tree import Screen
+from tapwright.virtual.windows import identity
+
+_AWAKE_SECONDS = 20
+_HANG_UP_SECONDS = 0.25  # How soon a wait notices that its client has gone.
+
+
+def _hello(request: Request) -> Json:
+    companion, process = request.phone.companion, request.process
+    return {
+        "protocol": companion.protocol,
+        "version": companion.version,
+        "api": request.phone.api,
+        "identity": request.token.identity,
+        "idle": request.token.idle,
+        "epoch": process.epoch,
+        "client": process.clients.add(),
+        "service": process.service,
+        "listener": process.listener,
+        "battery_exempt": companion.battery_exempt,
+    }
+
+
+def _status(request: Request) -> Json:
+    request.process.need_service()
+    screen = Screen(request.phone)
+    return {"status": screen.status, "changes": request.process.count_changes(screen)}
+
+
+def _screen(request: Request) -> Json:
+    phone, process = request.phone, request.process
+    process.need_service()
+    screen = Screen(phone)
+    changes = process.count_changes(screen)
+    if phone.companion.read_seconds:
+        process.sleep(phone.companion.read_seconds)
+        process.need_service()
+        screen = Screen(phone)
+    return {"status": screen.status, "changes": changes, "seen_ms": round(phone.now() * 1000), "xml": screen.xml}
+
+
+def _wait(request: Request) -> Json:
+    phone, process, since = request.phone, request.process, request.arguments.get("since", int)
+    deadline = phone.now() + request.arguments.number("timeout_ms", 0, 30_000) / 1000
+    while process.count_changes() == since and phone.now() < deadline:
+        if request.stream.ended():
+            raise EOFError
+        phone.await_change(deadline, _HANG_UP_SECONDS)
+    return {"changes": process.changes}
+
+
+def _screenshot(request: Request) -> Json:
+    if request.phone.api < 30:
+        raise Failure("unsupported", "screenshots need Android 11")
+    request.process.need_service()
+    if any(window.visible and window.secure for window in request.phone.windows()):
+        raise Failure("refused", "the window is secure")
+    return {"png": base64.b64encode(screencap.draw_png(request.phone)).decode()}
+
+
+def _media(request: Request) -> Json:
+    request.process.need_listener()
+    sessions = [
+        {
+            "package": app.package,
+            "state": 3 if media.playing else 2,
+            "title": media.title,
+            "artist": media.artist,
+            "album": media.album,
+        }
+        for app in request.phone.apps.values()
+        if (media := app.session)
+    ]
+    return {"changes": request.process.count_changes(), "sessions": sessions}
+
+
+def _notifications(request: Request) -> Json:
+    def describe(posted: notification.Notification) -> Json:
+        seen = notification.redacted(request.phone, posted)
+        return {
+            "key": notification.key_of(request.phone, seen),
+            "package": seen.package,
+            "posted_ms": int(seen.updated * 1000),
+            "title": seen.title,
+            "text": seen.text,
+            "texts": [text for text in (seen.title, seen.text) if text],
+            "redacted": seen is not posted,
+            "actions": [{"title": title, "needs_unlock": title in seen.needs_unlock} for title in seen.actions],
+        }
+
+    request.process.need_listener()
+    described = [describe(posted) for posted in request.phone.notifications.values()]
+    return {"changes": request.process.count_changes(), "notifications": described}
+
+
+def _apps(request: Request) -> Json:
+    apps = request.phone.apps.values()
+    return {
+        "apps": [{"package": a.package, "label": a.label, "version": "1.0.0", "launchable": a.launchable} for a in apps]
+    }
+
+
+def _icon(request: Request) -> Json:
+    from PIL import Image  # Slow to load, and seldom needed.
+
+    package, png = request.arguments.get("package", str), io.BytesIO()
+    if package not in request.phone.apps:
+        raise Failure("not_found", f"{package} is not installed")
+    Image.new("RGB", (96, 96), f"#{identity(package):0>6.6}").save(png, "PNG")
+    return {"png": base64.b64encode(png.getvalue()).decode()}
+
+
+def _vitals(request: Request) -> Json:
+    denied = request.phone.companion.denied
+    return {name: None if name in denied else value for name, value in asdict(request.phone.hardware).items()}
+
+
+def _keep_awake(request: Request) -> Json:
+    if request.phone.keyguard.awake:
+        request.phone.keyguard.held_until = request.phone.now() + _AWAKE_SECONDS
+    return {}
+
+
+READS: Mapping[str, Callable[[Request], Json]] = {
+    "hello": _hello,
+    "status": _status,
+    "screen": _screen,
+    "wait": _wait,
+    "screenshot": _screenshot,
+    "media": _media,
+    "notifications": _notifications,
+    "apps": _apps,
+    "icon": _icon,
+    "vitals": _vitals,
+    "facts": facts,
+    "time": lambda request: {"time_ms": int(request.phone.wall_time() * 1000)},
+    "keep_awake": _keep_awake,
+}

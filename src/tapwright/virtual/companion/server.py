@@ -1,0 +1,91 @@
+"""One connection to the app's socket: who may ask, and which operation answers."""
+
+from contextlib import suppress
+
+from tapwright.virtual.companion import messages
+from tapwright.virtual.companion.actions import ACTIONS
+from tapwright.virtual.companion.http import Connection, Head
+from tapwright.virtual.companion.messages import Failure, Json
+from tapwright.virtual.companion.process import Process
+from tapwright.virtual.companion.reads import READS
+from tapwright.virtual.companion.request import Request
+from tapwright.virtual.companion.tokens import Token
+from tapwright.virtual.stream import Stream
+
+
+def serve(process: Process, stream: Stream) -> None:
+    with process.phone.current():
+        admitted = process.admit(stream)
+    try:
+        with suppress(TimeoutError, EOFError):
+            if admitted:
+                _converse(process, stream)
+    finally:
+        with process.phone.current():
+            process.connections.pop(stream, None)
+
+
+def _converse(process: Process, stream: Stream) -> None:
+    companion, connection = process.phone.companion, Connection(stream)
+    idle, last = None, False
+    while not last:
+        try:
+            head = connection.read_head(idle or companion.request_seconds, companion.request_seconds)
+            name = head.path.rpartition("/")[2]
+            companion.requests.append(name)
+            token = _authorise(process, stream, head)
+            body = connection.read_body(head)
+        except Failure as failure:
+            connection.send(failure.reply, last=True)
+            return
+        idle, last = token.idle if token else idle, head.headers.get("connection", "").lower() == "close"
+        if name and name == companion.drop_request:
+            companion.drop_request = ""
+            return
+        if unanswered := name and name == companion.drop_reply:
+            companion.drop_reply = ""
+        try:
+            reply = _answer(process, stream, token, head, body) if token else _ping(process)
+        except Failure as failure:
+            reply = failure.reply
+        if unanswered or not process.alive:
+            return
+        connection.send(reply, last=last)
+
+
+def _authorise(process: Process, stream: Stream, head: Head) -> Token | None:
+    """None for a ping, which needs no token."""
+    if "origin" in head.headers:
+        raise Failure("forbidden", "requests from web pages are not served")
+    if (head.method, head.path) == ("GET", "/ping"):
+        return None
+    scheme, _, secret = head.headers.get("authorization", "").partition(" ")
+    with process.phone.current():
+        token = process.tokens.use(secret, process.phone.now()) if scheme == "Bearer" else None
+        if token is None:
+            raise Failure("unauthorized", "no token, or a wrong or lapsed one")
+        if stream not in process.connections:
+            raise EOFError
+        process.connections[stream] = True
+    return token
+
+
+def _ping(process: Process) -> Json:
+    companion = process.phone.companion
+    return {"protocol": companion.protocol, "version": companion.version, "service": companion.bound}
+
+
+def _answer(process: Process, stream: Stream, token: Token, head: Head, body: bytes) -> Json:
+    name = head.path.removeprefix(f"/v{process.phone.companion.protocol}/")
+    if head.method != "POST" or name == head.path or not (name in READS or name in ACTIONS):
+        raise Failure("unknown_operation", f"no such operation in protocol {process.phone.companion.protocol}")
+    arguments = messages.parse(body)
+    request = Request(process.phone, process, arguments, token, stream)
+    if name in READS:
+        with process.phone.current():
+            return READS[name](request)
+    epoch, client, number = arguments.get("epoch", str), arguments.get("client", int), arguments.number("id", 1)
+    if epoch != process.epoch:
+        raise Failure("outcome_unknown", "the app has restarted")
+    with process.acting, process.phone.current():
+        return process.clients.once(client, number, lambda: ACTIONS[name](request))

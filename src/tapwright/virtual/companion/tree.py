@@ -1,0 +1,128 @@
+"""The screen as an accessibility service that is not an accessibility tool sees it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+from xml.etree import ElementTree
+
+from tapwright.virtual.captured import bounds_of
+from tapwright.virtual.commands.uiautomator import PROLOGUE, node_attributes, window_attributes
+from tapwright.virtual.companion.messages import Json
+from tapwright.virtual.views import Rect, View
+from tapwright.virtual.windows import Window, WindowType, focused, interactive, window_ids
+
+if TYPE_CHECKING:
+    from tapwright.virtual.phone import VirtualPhone
+
+_FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_ESCAPED = re.compile('[&<>"\t\n\r]')
+_ALWAYS_WRITTEN = ("enabled", "showing-hint")
+
+
+@dataclass(frozen=True)
+class Node:
+    attributes: dict[str, str]  # Without those that are false or empty.
+    bounds: Rect
+    children: list[Node]
+    view: View | None = None
+
+    def walk(self) -> Iterator[Node]:
+        yield self
+        for child in self.children:
+            yield from child.walk()
+
+    def flag(self, name: str) -> bool:
+        return self.attributes.get(name) == "true"
+
+    @property
+    def labels(self) -> list[str]:
+        return [
+            label for node in self.walk() for key in ("text", "content-desc") if (label := node.attributes.get(key))
+        ]
+
+    @property
+    def xml(self) -> str:
+        return _element("node", self.attributes, "".join(child.xml for child in self.children))
+
+
+class Screen:
+    """One look, which waits for nothing."""
+
+    def __init__(self, phone: VirtualPhone) -> None:
+        self._phone = phone
+        shown = interactive(phone.windows())
+        self.windows = dict(zip(window_ids(shown), shown, strict=True))
+
+    def root(self, window: Window) -> Node | None:
+        if window.type is WindowType.INPUT_METHOD:
+            return None
+        if window.markup:
+            return _captured(ElementTree.fromstring(window.markup))
+        return self._node(window.tree, window.package)
+
+    @property
+    def stack(self) -> str:
+        return " ".join(f"{number}{window.touchable}{'*' * window.modal}" for number, window in self.windows.items())
+
+    @property
+    def status(self) -> Json:
+        guard, windows = self._phone.keyguard, list(self.windows.values())
+        active = focused(windows)
+        apps = [window for window in (active, *windows) if window and window.type < WindowType.STATUS_BAR]
+        return {
+            "awake": guard.awake,
+            "keyguard": guard.showing,
+            "device_locked": guard.showing and guard.secure,
+            "prompt": guard.asking_fingerprint and guard.awake,
+            "foreground": apps[0].package if apps else None,
+            "focus": next((str(number) for number, window in self.windows.items() if window is active), ""),
+            "keyboard": any(window.type is WindowType.INPUT_METHOD for window in windows),
+            "display": [self._phone.screen.right, self._phone.screen.bottom],
+            "stack": self.stack,
+        }
+
+    @cached_property
+    def xml(self) -> str:
+        windows, rotation, parts = list(self.windows.values()), {"rotation": str(self._phone.rotation)}, []
+        for index, window in enumerate(windows):
+            attributes, root = window_attributes(self._phone, window, index, windows), self.root(window)
+            hierarchy = _element("hierarchy", rotation, root.xml) if root else ""
+            parts.append(_element("window", {name: _text(value) for name, value in attributes.items()}, hierarchy))
+        return PROLOGUE + _element("displays", {}, _element("display", {"id": "0"}, "".join(parts)))
+
+    def _node(self, view: View, package: str) -> Node:
+        values = node_attributes(view, package)
+        values |= {"hint": view.hint, "showing-hint": view.showing_hint, "editable": view.kind.endswith("EditText")}
+        attributes = {
+            name: _text(value)
+            for name, value in values.items()
+            if (value is not False and value != "") or name in _ALWAYS_WRITTEN
+        }
+        shown = (child for child in view.children if not child.sensitive or self._phone.api < 34)
+        return Node(attributes, view.bounds, [self._node(child, package) for child in shown], view)
+
+
+def _captured(element: ElementTree.Element) -> Node:
+    attributes = {"enabled": "true", "showing-hint": "false"} | {name: text for name, text in element.items() if text}
+    if attributes.get("class", "").endswith("EditText"):
+        attributes["editable"] = "true"
+    return Node(attributes, bounds_of(element), [_captured(child) for child in element])
+
+
+def _text(value: object) -> str:
+    if isinstance(value, str):
+        return value if value.isprintable() else _FORBIDDEN.sub("\ufffd", value)
+    return str(value).lower()
+
+
+def _element(tag: str, attributes: dict[str, str], body: str) -> str:
+    if _ESCAPED.search("".join(attributes.values())):
+        attributes = {
+            name: _ESCAPED.sub(lambda match: f"&#{ord(match[0])};", text) for name, text in attributes.items()
+        }
+    head = "".join([f' {name}="{text}"' for name, text in attributes.items()])
+    return f"<{tag}{head}>{body}</{tag}>" if body else f"<{tag}{head}/>"

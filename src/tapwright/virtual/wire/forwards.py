@@ -1,0 +1,88 @@
+"""The adb server's forwards: loopback ports whose connections become streams on a phone."""
+
+import os
+import re
+import socket
+import threading
+from collections.abc import Mapping
+
+from tapwright.virtual.phone import VirtualPhone
+from tapwright.virtual.wire.listener import Listener, run_stream
+from tapwright.virtual.wire.services import Service, find_service
+
+
+class Failure(Exception):
+    """What the server sends after FAIL."""
+
+
+class Forward(Listener):
+    def __init__(self, port: int, phone: VirtualPhone, remote: str, services: Mapping[str, Service]) -> None:
+        super().__init__(port)
+        self.phone, self.remote, self._services = phone, remote, services
+
+    def __str__(self) -> str:
+        return f"{self.phone.serial} tcp:{self.port} {self.remote}"
+
+    def serve(self, connection: socket.socket) -> None:
+        # The connection is accepted before the phone is asked, so nothing listening there shows only as its end.
+        if service := find_service(self._services, self.phone, self.remote):
+            run_stream(connection, service)
+
+
+class Forwards:
+    def __init__(self, services: Mapping[str, Service]) -> None:
+        self.open: list[Forward] = []
+        self._made: list[Forward] = []  # Connections outlive the forward that accepted them.
+        self._services = services
+        self._lock = threading.RLock()
+
+    def add(self, phone: VirtualPhone, request: str) -> int | None:
+        """Gives the port, if the choice was left to the server."""
+        parts = re.fullmatch(r"(norebind:)?([^;]+);([^;*][^;]*)", request)
+        if parts is None:
+            raise Failure(f"bad forward: {request}")
+        local = re.fullmatch(r"tcp:(\d{1,5})", parts[2])
+        if local is None or int(local[1]) > 0xFFFF:
+            raise Failure(f"cannot bind listener: unknown socket specification:{parts[2]}")
+        with self._lock:
+            if old := self._find(parts[2]):
+                if parts[1]:
+                    raise Failure("cannot rebind existing socket")
+                old.phone, old.remote = phone, parts[3]
+                return None
+            try:
+                forward = Forward(int(local[1]), phone, parts[3], self._services).__enter__()
+            except OSError as error:
+                raise Failure(f"cannot bind listener: {os.strerror(error.errno or 0)}") from None
+            self.open.append(forward)
+            self._made.append(forward)
+        return None if int(local[1]) else forward.port
+
+    def remove(self, local: str) -> None:
+        with self._lock:
+            forward = self._find(local)
+            if forward is None:
+                raise Failure(f"listener '{local}' not found" if local else "bad killforward: ")
+            self.open.remove(forward)
+            forward.stop_listening()
+
+    def remove_all(self, phone: VirtualPhone | None = None) -> None:
+        with self._lock:
+            for forward in [forward for forward in self.open if phone in (None, forward.phone)]:
+                self.remove(f"tcp:{forward.port}")
+
+    def drop(self, phone: VirtualPhone | None = None) -> None:
+        """Remove them and cut their connections, as a disconnection does."""
+        with self._lock:
+            self.remove_all(phone)
+            for forward in self._made:
+                if phone in (None, forward.phone):
+                    forward.cut_connections()
+
+    def close(self) -> None:
+        self.drop()
+        while self._made:
+            self._made.pop().__exit__()
+
+    def _find(self, local: str) -> Forward | None:
+        return next((forward for forward in self.open if f"tcp:{forward.port}" == local), None)

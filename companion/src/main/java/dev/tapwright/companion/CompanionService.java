@@ -1,0 +1,43 @@
+package dev.tapwright.companion;
+
+import android.accessibilityservice.AccessibilityService;
+import android.content.Intent;
+import android.view.accessibility.AccessibilityEvent;
+
+/** Lends the companion Android's means to read and touch the screen, for as long as it is bound. */
+public final class CompanionService extends AccessibilityService {
+    private Companion companion;
+
+    @Override
+    public void onCreate() {
+        super.onCreate();
+        companion = Companion.of(this);
+    }
+
+    @Override
+    protected void onServiceConnected() {
+        companion.service.bind(this);
+    }
+
+    @Override
+    public void onAccessibilityEvent(AccessibilityEvent event) {
+        companion.screen.observe(event);
+    }
+
+    @Override
+    public void onInterrupt() {
+        // It gives no speech or other feedback to interrupt.
+    }
+
+    @Override
+    public boolean onUnbind(Intent intent) {
+        companion.service.unbind(this);
+        return false;
+    }
+
+    @Override
+    public void onDestroy() {
+        companion.service.unbind(this);
+        super.onDestroy();
+    }
+}

@@ -1,0 +1,106 @@
+package dev.tapwright.companion;
+
+import android.content.Context;
+import android.content.pm.PackageManager;
+import android.os.Build;
+import dev.tapwright.companion.device.Apps;
+import dev.tapwright.companion.device.Facts;
+import dev.tapwright.companion.device.Vitals;
+import dev.tapwright.companion.input.Gestures;
+import dev.tapwright.companion.input.Navigation;
+import dev.tapwright.companion.input.Typing;
+import dev.tapwright.companion.notifications.Media;
+import dev.tapwright.companion.notifications.Notifications;
+import dev.tapwright.companion.protocol.ActionMemory;
+import dev.tapwright.companion.protocol.Arguments;
+import dev.tapwright.companion.protocol.Dispatcher;
+import dev.tapwright.companion.protocol.Failure;
+import dev.tapwright.companion.protocol.Json;
+import dev.tapwright.companion.protocol.Session;
+import dev.tapwright.companion.screen.Screen;
+import dev.tapwright.companion.screen.Screenshots;
+import java.util.Map;
+
+/** The operations of docs/companion-protocol.md, by name. */
+final class Operations {
+    private static final long MAX_WAIT_MS = 30_000;
+
+    private final Context app;
+    private final Companion companion;
+    private final ActionMemory memory = new ActionMemory();
+    private final int version;
+
+    Operations(Context app, Companion companion) {
+        this.app = app;
+        this.companion = companion;
+        version = versionCode(app);
+    }
+
+    Dispatcher dispatcher() {
+        Screen screen = companion.screen;
+        Screenshots screenshots = new Screenshots(companion.service, screen);
+        Notifications notifications = new Notifications(companion.listener, screen, companion.changes);
+        Media media = new Media(companion.listener, companion.changes);
+        Apps apps = new Apps(app.getPackageManager());
+        Typing typing = new Typing(screen);
+        Navigation navigation = new Navigation(screen);
+
+        Dispatcher table = new Dispatcher(memory, this::ping);
+        table.read("hello", (arguments, session) -> hello(session));
+        table.read("status", (arguments, session) -> screen.status());
+        table.read("screen", (arguments, session) -> screen.dump());
+        table.read("wait", (arguments, session) -> await(arguments));
+        table.read("screenshot", (arguments, session) -> screenshots.take());
+        table.read("media", (arguments, session) -> media.list());
+        table.read("notifications", (arguments, session) -> notifications.list());
+        table.read("apps", (arguments, session) -> apps.list());
+        table.read("icon", (arguments, session) -> apps.icon(arguments.text("package")));
+        table.read("vitals", (arguments, session) -> Vitals.read(app));
+        table.read("facts", (arguments, session) -> Facts.read(arguments));
+        table.read("time", (arguments, session) -> Json.object("time_ms", System.currentTimeMillis()));
+        table.read("keep_awake", (arguments, session) -> keepAwake());
+        table.action("gesture", new Gestures(companion.service, screen)::perform);
+        table.action("set_text", typing::setText);
+        table.action("ime_action", arguments -> typing.imeAction());
+        table.action("global", navigation::global);
+        table.action("launch", navigation::launch);
+        table.action("open", navigation::open);
+        table.action("press_notification", notifications::press);
+        return table;
+    }
+
+    private Map<String, Object> ping() {
+        return Json.object("protocol", Dispatcher.PROTOCOL, "version", version, "service", companion.service.isBound());
+    }
+
+    private Map<String, Object> hello(Session session) {
+        Map<String, Object> hello = ping();
+        hello.put("api", Build.VERSION.SDK_INT);
+        hello.put("identity", session.identity);
+        hello.put("idle", session.idleSeconds);
+        hello.put("epoch", memory.epoch);
+        hello.put("client", memory.newClient());
+        hello.put("listener", companion.listener.isBound());
+        hello.put("battery_exempt", Grant.BATTERY.isGiven(app));
+        return hello;
+    }
+
+    private Map<String, Object> await(Arguments arguments) throws Failure, InterruptedException {
+        long timeoutMs = arguments.number("timeout_ms", 0, MAX_WAIT_MS);
+        return Json.object("changes", companion.changes.await(arguments.number("since"), timeoutMs));
+    }
+
+    private Map<String, Object> keepAwake() {
+        companion.lock.keepAwake();
+        return Json.object();
+    }
+
+    @SuppressWarnings("deprecation") // Its successor is Android 9's.
+    private static int versionCode(Context app) {
+        try {
+            return app.getPackageManager().getPackageInfo(app.getPackageName(), 0).versionCode;
+        } catch (PackageManager.NameNotFoundException impossible) {
+            throw new IllegalStateException(impossible);
+        }
+    }
+}

@@ -1,0 +1,108 @@
+package dev.tapwright.companion.input;
+
+import static dev.tapwright.companion.protocol.Failure.Code.BAD_REQUEST;
+import static dev.tapwright.companion.protocol.Failure.Code.OUTCOME_UNKNOWN;
+import static dev.tapwright.companion.protocol.Failure.Code.REFUSED;
+
+import android.accessibilityservice.AccessibilityService;
+import android.accessibilityservice.AccessibilityService.GestureResultCallback;
+import android.accessibilityservice.GestureDescription;
+import android.accessibilityservice.GestureDescription.StrokeDescription;
+import android.graphics.Path;
+import android.os.SystemClock;
+import dev.tapwright.companion.protocol.Arguments;
+import dev.tapwright.companion.protocol.Binding;
+import dev.tapwright.companion.protocol.Failure;
+import dev.tapwright.companion.screen.Expectation;
+import dev.tapwright.companion.screen.Screen;
+import java.util.List;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.TimeUnit;
+
+/** Taps, long presses, swipes and drags. */
+public final class Gestures {
+    private static final long MAX_MS = 10_000;
+    private static final long GRACE_MS = 2000;
+
+    private final Binding<AccessibilityService> service;
+    private final Screen screen;
+
+    public Gestures(Binding<AccessibilityService> service, Screen screen) {
+        this.service = service;
+        this.screen = screen;
+    }
+
+    public void perform(Arguments arguments) throws Failure, InterruptedException {
+        List<int[]> points = arguments.points("points");
+        if (points.isEmpty() || points.size() > 2 || points.stream().anyMatch(p -> p[0] < 0 || p[1] < 0)) {
+            throw BAD_REQUEST.because("points must be one or two [x, y], none negative");
+        }
+        long durationMs = arguments.number("duration_ms", 1, MAX_MS);
+        long holdMs = arguments.has("hold_ms") ? arguments.number("hold_ms", 0, MAX_MS) : 0;
+        int[] from = points.get(0);
+        Path path = path(from, points.get(points.size() - 1));
+        if (arguments.has("expect")) {
+            screen.confirm(new Expectation(arguments.object("expect"), from));
+        } else {
+            screen.unlocked();
+        }
+        AccessibilityService bound = service.require();
+        if (holdMs == 0 || points.size() == 1) {
+            start(bound, new StrokeDescription(path, 0, holdMs + durationMs));
+            return;
+        }
+        StrokeDescription hold = new StrokeDescription(path(from, from), 0, holdMs, true);
+        long moveAtMs = SystemClock.uptimeMillis() + holdMs;
+        start(bound, hold);
+        // A stroke completes with its last event, which for a finger that stays down and still is the first.
+        Thread.sleep(Math.max(0, moveAtMs - SystemClock.uptimeMillis()));
+        if (!dispatch(bound, hold.continueStroke(path, 0, durationMs, false))) {
+            throw OUTCOME_UNKNOWN.because("the finger went down, but Android did not take the rest of the gesture");
+        }
+    }
+
+    private static Path path(int[] from, int[] to) {
+        Path path = new Path();
+        path.moveTo(from[0], from[1]);
+        if (from[0] != to[0] || from[1] != to[1]) {
+            path.lineTo(to[0], to[1]);
+        }
+        return path;
+    }
+
+    private static void start(AccessibilityService bound, StrokeDescription stroke)
+            throws Failure, InterruptedException {
+        if (!dispatch(bound, stroke)) {
+            throw REFUSED.because("Android did not take the gesture");
+        }
+    }
+
+    /** Returns true when the stroke has completed, and false if it was never sent. */
+    private static boolean dispatch(AccessibilityService bound, StrokeDescription stroke)
+            throws Failure, InterruptedException {
+        BlockingQueue<Boolean> ending = new ArrayBlockingQueue<>(1);
+        GestureResultCallback callback = new GestureResultCallback() {
+            @Override
+            public void onCompleted(GestureDescription gesture) {
+                ending.offer(true);
+            }
+
+            @Override
+            public void onCancelled(GestureDescription gesture) {
+                ending.offer(false);
+            }
+        };
+        if (!bound.dispatchGesture(new GestureDescription.Builder().addStroke(stroke).build(), callback, null)) {
+            return false;
+        }
+        Boolean completed = ending.poll(stroke.getDuration() + GRACE_MS, TimeUnit.MILLISECONDS);
+        if (completed == null) {
+            throw OUTCOME_UNKNOWN.because("Android never said how the gesture ended");
+        }
+        if (!completed) {
+            throw OUTCOME_UNKNOWN.because("the gesture was cancelled, perhaps by a finger on the screen");
+        }
+        return true;
+    }
+}

@@ -1,0 +1,83 @@
+package dev.tapwright.companion.input;
+
+import static dev.tapwright.companion.protocol.Failure.Code.BAD_REQUEST;
+import static dev.tapwright.companion.protocol.Failure.Code.NOT_FOUND;
+import static dev.tapwright.companion.protocol.Failure.Code.REFUSED;
+
+import android.accessibilityservice.AccessibilityService;
+import android.content.ActivityNotFoundException;
+import android.content.ComponentName;
+import android.content.Context;
+import android.content.Intent;
+import android.content.pm.ResolveInfo;
+import android.net.Uri;
+import android.os.FileUriExposedException;
+import dev.tapwright.companion.device.Apps;
+import dev.tapwright.companion.protocol.Arguments;
+import dev.tapwright.companion.protocol.Failure;
+import dev.tapwright.companion.screen.Screen;
+import java.util.List;
+
+/** Moves between apps. Android lets a bound accessibility service start activities from the background. */
+public final class Navigation {
+    private final Screen screen;
+
+    public Navigation(Screen screen) {
+        this.screen = screen;
+    }
+
+    public void global(Arguments arguments) throws Failure, InterruptedException {
+        String name = arguments.text("name");
+        int action = globalAction(name);
+        if (!screen.unlocked().performGlobalAction(action)) {
+            throw REFUSED.because("Android declined " + name);
+        }
+    }
+
+    private static int globalAction(String name) throws Failure {
+        switch (name) {
+            case "back":
+                return AccessibilityService.GLOBAL_ACTION_BACK;
+            case "home":
+                return AccessibilityService.GLOBAL_ACTION_HOME;
+            case "recents":
+                return AccessibilityService.GLOBAL_ACTION_RECENTS;
+            case "notifications":
+                return AccessibilityService.GLOBAL_ACTION_NOTIFICATIONS;
+            default:
+                throw BAD_REQUEST.because("name must be back, home, recents or notifications");
+        }
+    }
+
+    public void launch(Arguments arguments) throws Failure, InterruptedException {
+        String app = arguments.text("package");
+        String activity = arguments.has("activity") ? arguments.text("activity") : "";
+        Context context = screen.unlocked();
+        if (activity.isEmpty()) {
+            Intent query = Apps.launcherIntent().setPackage(app);
+            List<ResolveInfo> icons = context.getPackageManager().queryIntentActivities(query, 0);
+            if (app.isEmpty() || icons.isEmpty()) {
+                throw NOT_FOUND.because(app + " is not installed, or has no icon to start it by");
+            }
+            activity = icons.get(0).activityInfo.name;
+        }
+        // With a package in it, the intent would differ from the launcher's and pile a new activity on a running task.
+        Intent intent = Apps.launcherIntent().setComponent(ComponentName.createRelative(app, activity));
+        start(context, intent.addFlags(Intent.FLAG_ACTIVITY_RESET_TASK_IF_NEEDED), app + " has no " + activity);
+    }
+
+    public void open(Arguments arguments) throws Failure, InterruptedException {
+        Intent intent = new Intent(Intent.ACTION_VIEW, Uri.parse(arguments.text("url")));
+        start(screen.unlocked(), intent, "no app opens this link");
+    }
+
+    private static void start(Context context, Intent intent, String ifMissing) throws Failure {
+        try {
+            context.startActivity(intent.addFlags(Intent.FLAG_ACTIVITY_NEW_TASK));
+        } catch (ActivityNotFoundException missing) {
+            throw NOT_FOUND.because(ifMissing);
+        } catch (SecurityException | FileUriExposedException denied) {
+            throw REFUSED.because("Android does not let another app start this: " + denied.getMessage());
+        }
+    }
+}

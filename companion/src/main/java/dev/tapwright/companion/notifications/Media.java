@@ -1,0 +1,62 @@
+package dev.tapwright.companion.notifications;
+
+import android.content.ComponentName;
+import android.content.Context;
+import android.media.MediaMetadata;
+import android.media.session.MediaController;
+import android.media.session.MediaSessionManager;
+import android.media.session.PlaybackState;
+import android.service.notification.NotificationListenerService;
+import dev.tapwright.companion.protocol.Binding;
+import dev.tapwright.companion.protocol.Changes;
+import dev.tapwright.companion.protocol.Failure;
+import dev.tapwright.companion.protocol.Json;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** Lists media sessions, which Android shows only to an app with a notification listener. */
+public final class Media {
+    private final Binding<NotificationListenerService> listener;
+    private final Changes changes;
+
+    public Media(Binding<NotificationListenerService> listener, Changes changes) {
+        this.listener = listener;
+        this.changes = changes;
+    }
+
+    public Map<String, Object> list() throws Failure {
+        long before = changes.count();
+        List<Object> sessions = new ArrayList<>();
+        try {
+            for (MediaController session : sessions(listener.require())) {
+                sessions.add(describe(session));
+            }
+        } catch (SecurityException revoked) {
+            throw listener.off();
+        }
+        return Json.object("changes", before, "sessions", sessions);
+    }
+
+    static List<MediaController> sessions(Context listener) {
+        return listener.getSystemService(MediaSessionManager.class)
+                .getActiveSessions(new ComponentName(listener, listener.getClass()));
+    }
+
+    private static Map<String, Object> describe(MediaController session) {
+        PlaybackState playback = session.getPlaybackState();
+        MediaMetadata metadata = session.getMetadata();
+        Map<String, Object> described = Json.object("package", session.getPackageName());
+        described.put("state", playback == null ? PlaybackState.STATE_NONE : playback.getState());
+        // Some players set only the display title.
+        String title = text(metadata, MediaMetadata.METADATA_KEY_TITLE);
+        described.put("title", title.isEmpty() ? text(metadata, MediaMetadata.METADATA_KEY_DISPLAY_TITLE) : title);
+        described.put("artist", text(metadata, MediaMetadata.METADATA_KEY_ARTIST));
+        described.put("album", text(metadata, MediaMetadata.METADATA_KEY_ALBUM));
+        return described;
+    }
+
+    private static String text(MediaMetadata metadata, String key) {
+        return metadata == null ? "" : Json.text(metadata.getText(key));
+    }
+}

@@ -1,0 +1,42 @@
+package dev.tapwright.companion.notifications;
+
+import android.app.Notification;
+import android.content.res.Resources;
+import android.os.Bundle;
+import dev.tapwright.companion.protocol.Json;
+import java.util.ArrayList;
+import java.util.List;
+
+/** What a notification says. */
+final class Wording {
+    final String title;
+    final String text;
+    final List<String> texts = new ArrayList<>();
+
+    Wording(Notification notification) {
+        Bundle extras = notification.extras;
+        title = Json.text(extras.getCharSequence(Notification.EXTRA_TITLE));
+        text = Json.text(extras.getCharSequence(Notification.EXTRA_TEXT));
+        texts.add(title);
+        texts.add(text);
+        texts.add(Json.text(extras.getCharSequence(Notification.EXTRA_BIG_TEXT)));
+        texts.add(Json.text(extras.getCharSequence(Notification.EXTRA_SUB_TEXT)));
+        CharSequence[] lines = extras.getCharSequenceArray(Notification.EXTRA_TEXT_LINES);
+        if (lines != null) {
+            for (CharSequence line : lines) {
+                texts.add(Json.text(line));
+            }
+        }
+        texts.removeIf(String::isEmpty);
+    }
+
+    /**
+     * From Android 15 a listener gets a placeholder instead of a one-time code, and no public flag says so. The
+     * system's own string has the phone's language and the vendor's wording.
+     */
+    boolean isRedacted() {
+        Resources system = Resources.getSystem();
+        int placeholder = system.getIdentifier("redacted_notification_message", "string", "android");
+        return placeholder != 0 && texts.contains(system.getString(placeholder));
+    }
+}

@@ -1,0 +1,44 @@
+package dev.tapwright.companion.protocol;
+
+/** Holds a service while Android has it bound. */
+public final class Binding<T> {
+    private final Changes changes;
+    private final Failure.Code code;
+    private final String advice;
+    private volatile T service;
+
+    public Binding(Changes changes, Failure.Code code, String advice) {
+        this.changes = changes;
+        this.code = code;
+        this.advice = advice;
+    }
+
+    public synchronized void bind(T bound) {
+        service = bound;
+        changes.note();
+    }
+
+    /** An old instance can be destroyed after its successor has connected. */
+    public synchronized void unbind(T unbound) {
+        if (service == unbound) {
+            service = null;
+            changes.note();
+        }
+    }
+
+    public boolean isBound() {
+        return service != null;
+    }
+
+    public T require() throws Failure {
+        T bound = service;
+        if (bound == null) {
+            throw off();
+        }
+        return bound;
+    }
+
+    public Failure off() {
+        return code.because(advice);
+    }
+}

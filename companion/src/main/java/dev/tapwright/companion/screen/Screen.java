@@ -1,0 +1,121 @@
+package dev.tapwright.companion.screen;
+
+import android.accessibilityservice.AccessibilityService;
+import android.os.SystemClock;
+import android.view.accessibility.AccessibilityEvent;
+import android.view.accessibility.AccessibilityNodeInfo;
+import dev.tapwright.companion.device.Lock;
+import dev.tapwright.companion.protocol.Binding;
+import dev.tapwright.companion.protocol.Bounded;
+import dev.tapwright.companion.protocol.Changes;
+import dev.tapwright.companion.protocol.Failure;
+import dev.tapwright.companion.protocol.Json;
+import java.util.Map;
+import java.util.concurrent.TimeoutException;
+
+/** Reads the screen, for a client and before each action. */
+public final class Screen {
+    private interface Reading<T> {
+        T from(Look look) throws Failure;
+    }
+
+    private final Binding<AccessibilityService> service;
+    private final Lock lock;
+    private final Changes changes;
+    private final WindowNotes notes = new WindowNotes();
+
+    public Screen(Binding<AccessibilityService> service, Lock lock, Changes changes) {
+        this.service = service;
+        this.lock = lock;
+        this.changes = changes;
+    }
+
+    public void observe(AccessibilityEvent event) {
+        Prompt.observe(event, notes);
+        changes.note();
+    }
+
+    public Map<String, Object> status() throws Failure, InterruptedException {
+        long before = changes.count();
+        return Json.object("status", read(Look::status), "changes", before);
+    }
+
+    public Map<String, Object> dump() throws Failure, InterruptedException {
+        long before = changes.count();
+        return read(look -> {
+            String xml = Xml.of(look);
+            long seenMs = SystemClock.uptimeMillis();
+            return Json.object("status", look.status(), "changes", before, "seen_ms", seenMs, "xml", xml);
+        });
+    }
+
+    /** Fails unless the phone is awake and unlocked. */
+    public AccessibilityService unlocked() throws Failure, InterruptedException {
+        readUnlocked(look -> null);
+        return service.require();
+    }
+
+    /** Fails unless the phone is also as expected. Returns the element, or null if none is named. */
+    public AccessibilityNodeInfo confirm(Expectation expectation) throws Failure, InterruptedException {
+        service.require();
+        expectation.awaitStill();
+        return readUnlocked(expectation::check);
+    }
+
+    /** The field that takes keys on an unlocked phone, or null. */
+    public AccessibilityNodeInfo focusedField() throws Failure, InterruptedException {
+        return readUnlocked(look -> {
+            Window focused = look.find(window -> window.info.isFocused());
+            if (focused == null || focused.tree() == null) {
+                return null;
+            }
+            return focused.tree().subtree().stream()
+                    .map(node -> node.info)
+                    .filter(info -> info.isFocused() && info.isEditable())
+                    .findFirst()
+                    .orElse(null);
+        });
+    }
+
+    /** Like {@link #unlocked}, but does without the service, and then cannot see a prompt. */
+    public void requireUnlocked() throws Failure, InterruptedException {
+        lock.requireOpen();
+        if (service.isBound()) {
+            unlocked();
+        }
+    }
+
+    /** The id of the window in use, or null. */
+    Integer activeWindow() throws Failure, InterruptedException {
+        return read(look -> {
+            Window window = look.active() == null ? look.foreground() : look.active();
+            return window == null ? null : window.info.getId();
+        });
+    }
+
+    private <T> T readUnlocked(Reading<T> reading) throws Failure, InterruptedException {
+        T result = read(look -> {
+            lock.requireOpen();
+            look.requireNoPrompt();
+            return reading.from(look);
+        });
+        // A slow app can make the read take seconds.
+        lock.requireOpen();
+        return result;
+    }
+
+    private <T> T read(Reading<T> reading) throws Failure, InterruptedException {
+        AccessibilityService bound = service.require();
+        try {
+            // A frozen app holds each fetch for 5 s, and nothing can interrupt that.
+            T result = Bounded.call(Walk.TIME_MS, () -> reading.from(new Look(bound, lock, notes)));
+            if (service.require() != bound) {
+                // An unbound service gets null for every node, which would pass for an emptier screen.
+                throw service.off();
+            }
+            return result;
+        } catch (TimeoutException frozen) {
+            throw Walk.tooSlow();
+        }
+    }
+}

@@ -1,0 +1,84 @@
+package dev.tapwright.companion.screen;
+
+import static android.accessibilityservice.AccessibilityService.ERROR_TAKE_SCREENSHOT_INTERVAL_TIME_SHORT;
+import static android.accessibilityservice.AccessibilityService.ERROR_TAKE_SCREENSHOT_SECURE_WINDOW;
+import static dev.tapwright.companion.protocol.Failure.Code.REFUSED;
+import static dev.tapwright.companion.protocol.Failure.Code.UNREADABLE;
+import static dev.tapwright.companion.protocol.Failure.Code.UNSUPPORTED;
+
+import android.accessibilityservice.AccessibilityService;
+import android.os.Build;
+import dev.tapwright.companion.compat.Api30;
+import dev.tapwright.companion.compat.Api34;
+import dev.tapwright.companion.compat.Capture;
+import dev.tapwright.companion.device.Png;
+import dev.tapwright.companion.protocol.Binding;
+import dev.tapwright.companion.protocol.Failure;
+import java.util.Map;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+
+/** Takes pictures of the display. */
+public final class Screenshots {
+    private static final long TIME_MS = 4000;
+    private static final long RETRY_MS = 100;
+
+    private interface Request {
+        Future<Capture> send() throws Failure;
+    }
+
+    private final Binding<AccessibilityService> service;
+    private final Screen screen;
+
+    public Screenshots(Binding<AccessibilityService> service, Screen screen) {
+        this.service = service;
+        this.screen = screen;
+    }
+
+    public Map<String, Object> take() throws Failure, InterruptedException {
+        long deadline = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(TIME_MS);
+        // A picture of the display has black where a secure window is. Only asking for that window tells why.
+        Integer window = Build.VERSION.SDK_INT >= 34 ? screen.activeWindow() : null;
+        if (window != null) {
+            Capture probe = capture(() -> request(window), deadline);
+            if (probe.picture != null) {
+                probe.picture.recycle();
+            }
+        }
+        Capture capture = capture(() -> request(null), deadline);
+        if (capture.picture == null) {
+            throw UNREADABLE.because("Android gave no screenshot (error " + capture.error + ")");
+        }
+        return Png.reply(capture.picture);
+    }
+
+    private Future<Capture> request(Integer window) throws Failure {
+        if (Build.VERSION.SDK_INT < 30) {
+            throw UNSUPPORTED.because("screenshots need Android 11");
+        }
+        if (window != null && Build.VERSION.SDK_INT >= 34) {
+            return Api34.captureWindow(service.require(), window);
+        }
+        return Api30.captureDisplay(service.require());
+    }
+
+    private static Capture capture(Request request, long deadline) throws Failure, InterruptedException {
+        try {
+            while (true) {
+                Capture capture = request.send().get(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
+                if (capture.error == ERROR_TAKE_SCREENSHOT_SECURE_WINDOW) {
+                    throw REFUSED.because("the window is secure, so its picture would be black");
+                }
+                // Android 11 allows one a second, and later releases three.
+                if (capture.error != ERROR_TAKE_SCREENSHOT_INTERVAL_TIME_SHORT || System.nanoTime() - deadline > 0) {
+                    return capture;
+                }
+                Thread.sleep(RETRY_MS);
+            }
+        } catch (ExecutionException | TimeoutException none) {
+            throw UNREADABLE.because("no screenshot came: " + none);
+        }
+    }
+}

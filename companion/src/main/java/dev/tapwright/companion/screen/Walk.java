@@ -1,0 +1,54 @@
+package dev.tapwright.companion.screen;
+
+import static dev.tapwright.companion.protocol.Failure.Code.UNREADABLE;
+
+import android.graphics.Rect;
+import android.os.Build;
+import android.view.accessibility.AccessibilityNodeInfo;
+import dev.tapwright.companion.compat.Api33;
+import dev.tapwright.companion.protocol.Failure;
+import java.util.concurrent.TimeUnit;
+
+/** Fetches trees within one budget. Each fetch can be a call into another app, so no node is asked for twice. */
+final class Walk {
+    static final long TIME_MS = 4000;
+    private static final int MAX_NODES = 5000;
+    private static final int MAX_LEVELS = 200;
+
+    private final long deadline = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(TIME_MS);
+    private final Rect display;
+    private int nodes;
+
+    Walk(Rect display) {
+        this.display = display;
+    }
+
+    static Failure tooSlow() {
+        return UNREADABLE.because("the screen was not read within 4 s; an app may be frozen");
+    }
+
+    Node from(AccessibilityNodeInfo root) throws Failure {
+        return visit(root, 0, 1);
+    }
+
+    private Node visit(AccessibilityNodeInfo info, int index, int level) throws Failure {
+        if (++nodes > MAX_NODES) {
+            throw UNREADABLE.because("the screen has more than " + MAX_NODES + " nodes");
+        }
+        if (level > MAX_LEVELS) {
+            throw UNREADABLE.because("the screen has more than " + MAX_LEVELS + " levels");
+        }
+        Node node = new Node(info, index, display);
+        for (int i = 0; i < info.getChildCount(); i++) {
+            AccessibilityNodeInfo child = Build.VERSION.SDK_INT >= 33 ? Api33.child(info, i) : info.getChild(i);
+            if (System.nanoTime() - deadline > 0) {
+                throw tooSlow();
+            }
+            // A child is null if it has just gone, or if Android hides it from this service.
+            if (child != null && child.isVisibleToUser()) {
+                node.children.add(visit(child, i, level + 1));
+            }
+        }
+        return node;
+    }
+}

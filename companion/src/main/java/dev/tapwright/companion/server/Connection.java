@@ -1,0 +1,99 @@
+package dev.tapwright.companion.server;
+
+import static dev.tapwright.companion.protocol.Failure.Code.FORBIDDEN;
+import static dev.tapwright.companion.protocol.Failure.Code.TOO_SLOW;
+import static dev.tapwright.companion.protocol.Failure.Code.UNKNOWN_OPERATION;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.tapwright.companion.protocol.Dispatcher;
+import dev.tapwright.companion.protocol.Failure;
+import dev.tapwright.companion.protocol.Reply;
+import dev.tapwright.companion.protocol.Session;
+import dev.tapwright.companion.protocol.Tokens;
+import java.io.IOException;
+import java.net.SocketTimeoutException;
+import java.util.Arrays;
+
+/** Speaks keep-alive HTTP with one peer. */
+final class Connection {
+    private static final String PREFIX = "/v" + Dispatcher.PROTOCOL + "/";
+    private static final long REQUEST_MS = 3000;
+    private static final long STRANGER_SILENCE_MS = 3000;
+    private static final long LINGER_MS = 1000;
+
+    final Peer peer;
+    private final Inbox inbox;
+    private final Tokens tokens;
+    private final Dispatcher dispatcher;
+    private volatile Session session;
+
+    Connection(Peer peer, Tokens tokens, Dispatcher dispatcher) {
+        this.peer = peer;
+        this.inbox = new Inbox(peer);
+        this.tokens = tokens;
+        this.dispatcher = dispatcher;
+    }
+
+    boolean hasShownToken() {
+        return session != null;
+    }
+
+    void serve() throws IOException {
+        do {
+            inbox.allow(session == null ? STRANGER_SILENCE_MS : session.idleSeconds * 1000L);
+            inbox.await();
+        } while (exchange());
+        // Closing with bytes unread resets the connection, and the client could lose the reply that says why.
+        peer.shutdownOutput();
+        inbox.allow(LINGER_MS);
+        inbox.discardAll();
+    }
+
+    /** Returns whether the connection stays open. */
+    private boolean exchange() throws IOException {
+        inbox.allow(REQUEST_MS);
+        Reply reply;
+        boolean open = false;
+        try {
+            Head head = Head.read(inbox);
+            reply = answer(head);
+            open = head.keepsAlive();
+        } catch (SocketTimeoutException slow) {
+            reply = Reply.of(TOO_SLOW.because("the request was not whole after 3 s"));
+        } catch (Failure refusal) {
+            reply = Reply.of(refusal);
+        }
+        send(reply, open);
+        return open;
+    }
+
+    /** Throws only where the body is left unread, after which the next request cannot be found. */
+    private Reply answer(Head head) throws IOException, Failure {
+        if (head.hasOrigin()) {
+            // A web page on the computer can reach the forwarded port.
+            throw FORBIDDEN.because("requests from web pages are not served");
+        }
+        if (head.method.equals("GET") && head.path.equals("/ping")) {
+            inbox.read(head.bodyLength());
+            return dispatcher.ping();
+        }
+        session = tokens.use(head.token());
+        byte[] body = inbox.read(head.bodyLength());
+        if (!head.method.equals("POST") || !head.path.startsWith(PREFIX)) {
+            return Reply.of(UNKNOWN_OPERATION.because("this companion serves POST " + PREFIX + "OPERATION"));
+        }
+        return dispatcher.dispatch(head.path.substring(PREFIX.length()), body, session);
+    }
+
+    private void send(Reply reply, boolean open) throws IOException {
+        byte[] body = reply.json.getBytes(UTF_8);
+        byte[] head = ("HTTP/1.1 " + reply.status + (reply.status == 200 ? " OK" : " Error")
+                        + "\r\nContent-Type: application/json\r\nContent-Length: " + body.length
+                        + (open ? "" : "\r\nConnection: close") + "\r\n\r\n")
+                .getBytes(UTF_8);
+        // Each write is a packet of its own over adb.
+        byte[] whole = Arrays.copyOf(head, head.length + body.length);
+        System.arraycopy(body, 0, whole, head.length, body.length);
+        peer.write(whole);
+    }
+}

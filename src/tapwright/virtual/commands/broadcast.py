@@ -29,7 +29,7 @@ def broadcast(phone: VirtualPhone, args: list[str]) -> ShellResult:
         f"cmp={receiver.short}" if receiver else "",
         "(has extras)" if extras else "",
     ]
-    result = phone.companion.receive(intent.get("-a"), extras) if receiver == RECEIVER else 0
+    result = phone.companion.receive(extras) if receiver == RECEIVER else 0
     described = " ".join(filter(None, parts))
     return printed(f"Broadcasting: Intent {{ {described} }}", f"Broadcast completed: result={result}")
 

@@ -68,9 +68,9 @@ def _set_text(request: Request) -> None:
 
 
 def _ime_action(request: Request) -> None:
+    _ready(request)
     if request.phone.api < 30:
         raise Failure("unsupported", "the IME action needs Android 11")
-    _ready(request)
     if keys.focused_field(request.phone) is None:
         raise Failure("refused", "no field has the focus")
     keys.press(request.phone, "ENTER", "companion")
@@ -92,8 +92,6 @@ def _launch(request: Request) -> None:
 
 def _open(request: Request) -> None:
     url = request.arguments.get("url", str)
-    if not url:
-        raise wrong("url")
     _start(request, "open", url, Options({"-d": [url]}, []))
 
 

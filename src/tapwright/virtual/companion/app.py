@@ -13,7 +13,8 @@ RECEIVER = Component(PACKAGE, f"{PACKAGE}.TokenReceiver")
 
 class CompanionApp(App):
     package = PACKAGE
-    label = "Tapwright Companion"
+    label = "Tapwright"
+    activity = ".SetupActivity"
 
     @property
     def version_code(self) -> int:

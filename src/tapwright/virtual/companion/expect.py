@@ -12,10 +12,8 @@ class Expectation:
     given: Arguments
 
     def delay(self, now: float) -> float:
-        if "still_ms" not in self.given:
-            return 0
-        still = self.given.number("still_ms", 0, 1000)
-        return min(still, self.given.get("seen_ms", int) + still - round(now * 1000)) / 1000
+        still = self.given.number("still_ms", 0, 1000) if "still_ms" in self.given else 0
+        return still and min(still, self.given.number("seen_ms") + still - round(now * 1000)) / 1000
 
     def check(self, screen: Screen, point: Point | None = None) -> Node | None:
         """The node that it names, if it names one."""
@@ -29,7 +27,8 @@ class Expectation:
         flags = given.get("enabled", bool), given.get("checked", bool)
         if len(bounds) != 4:
             raise wrong("bounds")
-        window = screen.windows.get(given.get("window", int))
+        number = given.values["window"] if type(given.values["window"]) is int else given.get("window", str)
+        window = next((window for known, window in screen.windows.items() if str(known) == str(number)), None)
         root = screen.root(window) if window else None
         nodes = list(root.walk()) if root else []
         matches = (

@@ -7,7 +7,7 @@ from tapwright.virtual.companion.messages import Json, wrong
 from tapwright.virtual.companion.request import Request
 
 _PROPERTY = r"(?!-)[A-Za-z0-9._:@-]+"
-_MEMBER = r"Build\.(VERSION\.)?([A-Za-z_]\w*|(get|is)[A-Z]\w*\(\))"
+_MEMBER = r"Build\.(VERSION\.)?([A-Za-z_]\w*|(get|is)[A-Z0-9]\w*\(\))"
 _BACKING = {
     "Build.BRAND": "ro.product.brand",
     "Build.DEVICE": "ro.product.device",

@@ -105,14 +105,11 @@ class Companion:
             self._phone.add_app(CompanionApp())
         self.protocol, self.version, self.certificate = PROTOCOL, version, certificate
 
-    def receive(self, action: str, extras: Mapping[str, str | int]) -> int:
+    def receive(self, extras: Mapping[str, str | int]) -> int:
         """Deliver a broadcast, which starts the process if need be. Gives the result code."""
         if not self.installed:
             return 0
-        process = self._start()
-        if action != f"{PACKAGE}.TOKEN":
-            return 0
-        return 7701 if process.tokens.add(extras, self._phone.now()) else 7702
+        return 7701 if self._start().tokens.add(extras, self._phone.now()) else 7702
 
     def update(self) -> None:
         """Bring the process and its bindings in line with the settings and the time."""

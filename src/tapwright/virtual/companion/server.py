@@ -61,7 +61,7 @@ def _authorise(process: Process, stream: Stream, head: Head) -> Token | None:
         return None
     scheme, _, secret = head.headers.get("authorization", "").partition(" ")
     with process.phone.current():
-        token = process.tokens.use(secret, process.phone.now()) if scheme == "Bearer" else None
+        token = process.tokens.use(secret, process.phone.now()) if scheme.lower() == "bearer" else None
         if token is None:
             raise Failure("unauthorized", "no token, or a wrong or lapsed one")
         if stream not in process.connections:
@@ -84,7 +84,7 @@ def _answer(process: Process, stream: Stream, token: Token, head: Head, body: by
     if name in READS:
         with process.phone.current():
             return READS[name](request)
-    epoch, client, number = arguments.get("epoch", str), arguments.get("client", int), arguments.number("id", 1)
+    epoch, client, number = arguments.get("epoch", str), arguments.get("client", int), arguments.get("id", int)
     if epoch != process.epoch:
         raise Failure("outcome_unknown", "the app has restarted")
     with process.acting, process.phone.current():

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import cache
 from typing import TYPE_CHECKING
 
 from tapwright.virtual import keys
@@ -43,6 +44,7 @@ def window_stack(phone: VirtualPhone) -> list[Window]:
     return [window if guard.awake else replace(window, visible=False) for window in windows if window]
 
 
+@cache
 def _status_bar() -> Window:
     root = frame(row(text("9:41", id="clock", width=160), View(), icon("Battery 80 percent.", id="battery")))
     return Window("StatusBar", PACKAGE, WindowType.STATUS_BAR, STATUS_BAR, root, name="status_bar")
@@ -64,7 +66,7 @@ def _keyboard(phone: VirtualPhone) -> Window:
         return View(description=letter, on_tap=lambda: keys.type_text(phone, letter))
 
     rows = (row(*map(key, letters)) for letters in ("qwertyuiop", "asdfghjkl", "zxcvbnm"))
-    root = frame(column(*rows, at=replace(KEYBOARD, bottom=NAVIGATION_BAR.top)))
+    root = frame(column(*rows, at=replace(KEYBOARD, bottom=NAVIGATION_BAR.top)) if phone.keyboard_shown else None)
     # The frame spans the screen, and a hidden keyboard keeps a region: only its visibility tells.
     area = replace(SCREEN, top=STATUS_BAR.bottom)
     return Window(

@@ -1,10 +1,10 @@
 """`expect`: whether the element that an action names is still as the client saw it."""
 
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 
 from tapwright.virtual.companion.messages import Arguments, Failure, wrong
 from tapwright.virtual.companion.tree import Node, Screen
-from tapwright.virtual.views import Point
+from tapwright.virtual.views import Point, Rect
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Expectation:
             raise Failure("stale", "the windows have changed")
         if "window" not in given:
             return None
-        bounds, labels = tuple(given.items("bounds", int)), given.items("labels", str)
+        bounds, labels = given.items("bounds", int), given.items("labels", str)
         names = given.get("class", str), given.get("id", str)
         flags = given.get("enabled", bool), given.get("checked", bool)
         if len(bounds) != 4:
@@ -31,12 +31,14 @@ class Expectation:
         window = next((window for known, window in screen.windows.items() if str(known) == str(number)), None)
         root = screen.root(window) if window else None
         nodes = list(root.walk()) if root else []
+        box = Rect(*bounds)
         matches = (
             node
             for node in nodes
-            if (node.attributes.get("class", ""), node.attributes.get("resource-id", "")) == names
-            and (astuple(node.bounds), node.flag("enabled"), node.flag("checked"), node.labels)
-            == (bounds, *flags, labels)
+            if node.bounds == box
+            and (node.attributes.get("class", ""), node.attributes.get("resource-id", "")) == names
+            and (node.flag("enabled"), node.flag("checked")) == flags
+            and node.labels == labels
         )
         if (found := next(matches, None)) is None:
             raise Failure("stale", "the element has moved or changed")

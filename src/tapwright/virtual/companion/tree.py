@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 from xml.etree import ElementTree
 
@@ -26,6 +26,7 @@ _ALWAYS_WRITTEN = ("enabled", "showing-hint")
 @dataclass(frozen=True)
 class Node:
     attributes: dict[str, str]  # Without those that are false or empty.
+    head: str  # The same, as XML.
     bounds: Rect
     children: list[Node]
     view: View | None = None
@@ -46,7 +47,7 @@ class Node:
 
     @property
     def xml(self) -> str:
-        return _element("node", self.attributes, "".join(child.xml for child in self.children))
+        return _element("node", self.head, "".join(child.xml for child in self.children))
 
 
 class Screen:
@@ -87,42 +88,47 @@ class Screen:
 
     @cached_property
     def xml(self) -> str:
-        windows, rotation, parts = list(self.windows.values()), {"rotation": str(self._phone.rotation)}, []
+        windows, rotation, parts = list(self.windows.values()), f' rotation="{self._phone.rotation}"', []
         for index, window in enumerate(windows):
             attributes, root = window_attributes(self._phone, window, index, windows), self.root(window)
             hierarchy = _element("hierarchy", rotation, root.xml) if root else ""
-            parts.append(_element("window", {name: _text(value) for name, value in attributes.items()}, hierarchy))
-        return PROLOGUE + _element("displays", {}, _element("display", {"id": "0"}, "".join(parts)))
+            parts.append(
+                _element("window", _head({name: _text(value) for name, value in attributes.items()}), hierarchy)
+            )
+        return PROLOGUE + _element("displays", "", _element("display", ' id="0"', "".join(parts)))
 
     def _node(self, view: View, package: str) -> Node:
         values = node_attributes(view, package)
         values |= {"hint": view.hint, "showing-hint": view.showing_hint, "editable": view.kind.endswith("EditText")}
-        attributes = {
-            name: _text(value)
-            for name, value in values.items()
-            if (value is not False and value != "") or name in _ALWAYS_WRITTEN
-        }
+        attributes, head = _written(tuple(values.items()))
         shown = (child for child in view.children if not child.sensitive or self._phone.api < 34)
-        return Node(attributes, view.bounds, [self._node(child, package) for child in shown], view)
+        return Node(attributes, head, view.bounds, [self._node(child, package) for child in shown], view)
+
+
+@lru_cache(maxsize=4096)
+def _written(values: tuple[tuple[str, object], ...]) -> tuple[dict[str, str], str]:
+    """Cached because most nodes are as they were at the last look."""
+    kept = {
+        name: _text(value) for name, value in values if (value is not False and value != "") or name in _ALWAYS_WRITTEN
+    }
+    return kept, _head(kept)
 
 
 def _captured(element: ElementTree.Element) -> Node:
     attributes = {"enabled": "true", "showing-hint": "false"} | {name: text for name, text in element.items() if text}
     if attributes.get("class", "").endswith("EditText"):
         attributes["editable"] = "true"
-    return Node(attributes, bounds_of(element), [_captured(child) for child in element])
+    return Node(attributes, _head(attributes), bounds_of(element), [_captured(child) for child in element])
 
 
 def _text(value: object) -> str:
-    if isinstance(value, str):
-        return value if value.isprintable() else _FORBIDDEN.sub("\ufffd", value)
-    return str(value).lower()
+    return _FORBIDDEN.sub("\ufffd", value) if isinstance(value, str) else str(value).lower()
 
 
-def _element(tag: str, attributes: dict[str, str], body: str) -> str:
-    if _ESCAPED.search("".join(attributes.values())):
-        attributes = {
-            name: _ESCAPED.sub(lambda match: f"&#{ord(match[0])};", text) for name, text in attributes.items()
-        }
-    head = "".join([f' {name}="{text}"' for name, text in attributes.items()])
+def _head(attributes: dict[str, str]) -> str:
+    escaped = {name: _ESCAPED.sub(lambda match: f"&#{ord(match[0])};", text) for name, text in attributes.items()}
+    return "".join(f' {name}="{text}"' for name, text in escaped.items())
+
+
+def _element(tag: str, head: str, body: str) -> str:
     return f"<{tag}{head}>{body}</{tag}>" if body else f"<{tag}{head}/>"

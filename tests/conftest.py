@@ -34,8 +34,8 @@ def private_home(tmp_path, monkeypatch):
 def rig_on(tmp_path):
     with ExitStack() as stack:
 
-        def make(api=34):
-            rig = Rig(tmp_path, api)
+        def make(api=34, driver="auto"):
+            rig = Rig(tmp_path, api, driver)
             stack.enter_context(rig.resources)
             return rig
 
@@ -47,10 +47,30 @@ def rig(rig_on):
     return rig_on()
 
 
-@pytest.fixture(params=[26, 30, 34, 37], ids="api{}".format)
-def any_rig(request, rig_on):
+ADB = [(26, "adb"), (30, "adb"), (34, "adb"), (37, "adb")]
+
+
+@pytest.fixture(params=ADB, ids="{0[1]}{0[0]}".format)
+def adb_rig(request, rig_on):
     """Android 8 has no window dump, 11 no hint attribute, and 17 no `secure=`."""
-    return rig_on(request.param)
+    return rig_on(*request.param)
+
+
+@pytest.fixture(params=[*ADB, (26, "companion"), (37, "companion")], ids="{0[1]}{0[0]}".format)
+def any_rig(request, rig_on):
+    """What a test with this fixture shows holds on every driver."""
+    return rig_on(*request.param)
+
+
+@pytest.fixture(params=["adb", "companion"])
+def either(request, rig_on):
+    """Each driver in turn."""
+    return rig_on(driver=request.param)
+
+
+@pytest.fixture(params=["adb", "companion"])
+def every(request, rig_on):
+    return rig_on(driver=request.param)
 
 
 @pytest.fixture

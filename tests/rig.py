@@ -1,6 +1,7 @@
 """The product in front of a virtual phone, both on one clock that only sleeping moves."""
 
 from contextlib import ExitStack
+from dataclasses import replace
 
 import pytest
 
@@ -33,13 +34,15 @@ class SteppedClock:
 class Rig:
     """`virtual` is the phone itself, whose ledger tests judge by. `phone` is the product's view of it."""
 
-    def __init__(self, folder, api=34):
+    def __init__(self, folder, api=34, driver="auto"):
         self.folder = folder
         self.clock = SteppedClock()
         self.virtual = VirtualPhone("phone-1", api=api, clock=self.clock)
+        if driver == "companion":
+            self.virtual.companion.install()
         self.resources = ExitStack()
         self.server = self.resources.enter_context(AdbServer(self.virtual))
-        self.route = Route("phone-1", clock=self.clock, server=Server(port=self.server.port))
+        self.route = Route("phone-1", driver, clock=self.clock, server=Server(port=self.server.port))
         self.events = []
         self._phone = None
 
@@ -49,6 +52,15 @@ class Rig:
             self._phone = self.resources.enter_context(self.route.open("a test"))
             self._phone.listen(self.events.append)
         return self._phone
+
+    def adb(self):
+        return replace(self.route, driver="adb").plain_adb(self.resources)
+
+    def unplug(self):
+        self.virtual.state = "offline"
+
+    def plug_in(self):
+        self.virtual.state = "device"
 
     def show(self, page, **options):
         return lab.show(self.virtual, page, **options)

@@ -36,6 +36,10 @@ class Cause(StrEnum):
     REFUSED = "refused"
     SCREENSHOT_BLOCKED = "screenshot_blocked"
     FILE_ERROR = "file_error"
+    APP_CRASHED = "app_crashed"
+    APP_UNRESPONSIVE = "app_unresponsive"
+    REDACTED = "redacted"
+    CHECKUP_FAILED = "checkup_failed"
     TEST_FAILED = "test_failed"
 
     PHONE_LOCKED = "phone_locked"
@@ -48,6 +52,10 @@ class Cause(StrEnum):
     DEVICE_OFFLINE = "device_offline"
     DEVICE_UNAUTHORIZED = "device_unauthorized"
     DEVICE_BUSY = "device_busy"
+    COMPANION_UNAVAILABLE = "companion_unavailable"
+    COMPANION_MISMATCH = "companion_mismatch"
+    DRIVER_CRASHED = "driver_crashed"
+    RECOVERY_EXHAUSTED = "recovery_exhausted"
 
     INTERRUPTED = "interrupted"
     INTERNAL_ERROR = "internal_error"
@@ -59,7 +67,10 @@ OUT_OF_REACH = frozenset(
         Cause.LOCK_UNREADABLE,
         Cause.NEEDS_OWNER,
         Cause.INPUT_BLOCKED,
-        Cause.OUTCOME_UNKNOWN,
+        Cause.COMPANION_UNAVAILABLE,
+        Cause.COMPANION_MISMATCH,
+        Cause.DRIVER_CRASHED,
+        Cause.RECOVERY_EXHAUSTED,
         Cause.NO_ADB,
         Cause.DEVICE_OFFLINE,
         Cause.DEVICE_UNAUTHORIZED,
@@ -138,6 +149,11 @@ class LinkError(DeviceError):
     def __init__(self, cause: Cause, message: str, maybe_sent: bool = False) -> None:
         super().__init__(cause, message)
         self.maybe_sent = maybe_sent
+
+    @property
+    def reason(self) -> str:
+        """The message without its remedy."""
+        return self.message.rpartition("; ")[0] or self.message
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:

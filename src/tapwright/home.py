@@ -1,6 +1,7 @@
 """Where Tapwright keeps things on this computer."""
 
 import os
+import tempfile
 from pathlib import Path
 
 import platformdirs
@@ -17,3 +18,11 @@ def run_log_path() -> Path:
 def locks_folder() -> Path:
     """Not under the home: two projects with a home each must still take turns on one phone."""
     return platformdirs.user_cache_path("tapwright", False) / "locks"
+
+
+def write_private(path: Path, data: bytes) -> None:
+    """Writes a file that only this user can read. A reader sees the old one or the new one, never a part."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as file:
+        file.write(data)
+    Path(file.name).replace(path)

@@ -1,10 +1,12 @@
 import pytest
 
+from tapwright.android.crashes import parse_crashes
 from tapwright.android.lock import Keyguard, parse_device_locked, parse_keyguard, parse_wakefulness
 from tapwright.android.media import parse_media_sessions
 from tapwright.android.notifications import parse_notifications
 from tapwright.android.packages import parse_package_info
 from tapwright.android.properties import blocks_input, parse_properties
+from tapwright.android.vitals import parse_battery
 from tapwright.android.windows import parse_focused_window, parse_foreground, parse_windows
 from tests import captures
 from tests.captures import shell
@@ -73,6 +75,38 @@ def test_media(name, count, active):
     assert len(sessions) == count
     assert [(one.package, one.state, one.track[:14]) for one in sessions if one.active] == active
     assert not any("null" in one.track for one in sessions)
+
+
+@pytest.mark.parametrize(
+    ("name", "percent", "charging", "temperature"),
+    [("api34-updates-stopped", 15, False, 25.0), ("api37", 100, True, 25.0), ("samsung", 100, True, 33.7)],
+)
+def test_battery(name, percent, charging, temperature):
+    assert list(parse_battery(shell(f"battery/{name}")).values()) == [percent, charging, temperature]
+
+
+@pytest.mark.parametrize(
+    ("name", "process", "exception"),
+    [
+        ("fatal-deepeye-1", "com.deepeye.musicpro.debug", "java.lang.IllegalStateException: Error: Placement"),
+        (
+            "fatal-intelligent-search",
+            "com.pixel.intelligentsearch",
+            "java.lang.RuntimeException: Unable to instantiate",
+        ),
+        ("fatal-revenger", "com.vinaooo.revenger.sth", "java.lang.IllegalStateException: Fragment"),
+        ("fatal-webdavtoon", "erl.webdavtoon", "java.lang.UnsatisfiedLinkError"),
+    ],
+)
+def test_crashes(name, process, exception):
+    crash = parse_crashes(shell(f"logcat/{name}"))[0]
+    assert (crash.process, crash.headline.startswith(exception)) == (process, True)
+    assert crash.stack.splitlines()[1].startswith("\tat ")
+
+
+@pytest.mark.parametrize("name", ["anr-deepeye-2", "fatal-fractal-forge"])
+def test_an_anr_and_the_dumpers_own_crash_are_no_apps_crash(name):
+    assert parse_crashes(shell(f"logcat/{name}")) == []
 
 
 def test_notifications():

@@ -8,6 +8,7 @@ from tapwright.android.lock import Lock, judge_lock, parse_device_locked, parse_
 from tapwright.android.media import parse_media_sessions
 from tapwright.android.notifications import parse_notifications
 from tapwright.android.packages import parse_complaint, parse_components, split_component
+from tapwright.android.system_ui import asks_for_owner
 from tapwright.android.windows import parse_focused_window, parse_foreground, parse_opener
 from tapwright.errors import UsageError
 from tests.programs import require
@@ -111,6 +112,11 @@ def test_the_chooser_is_no_launch_target_and_a_warning_no_complaint():
     assert split_component("a.b/.Outer$Inner") == ("a.b", ".Outer$Inner")
     assert parse_complaint("Warning: Activity not started, its current task has been brought to the front") is None
     assert parse_complaint("Starting: Intent {}\nError type 3\nError: Activity class {a/b} does not exist.")
+
+
+@pytest.mark.parametrize("title", ["FingerprintDialogView", "BiometricDialogView", "BiometricPrompt"])
+def test_each_androids_fingerprint_prompt_is_known(title):
+    assert asks_for_owner(title)
 
 
 def test_key_names_are_checked_here_because_the_phone_would_not():

@@ -45,6 +45,7 @@ def test_a_locked_phone_is_exit_1(cli, rack, fault, said):
     ("arguments", "said"),
     [
         (["run", "play_song"], "needs the parameter `query`"),
+        (["run", "play_song", "query="], "`query` is empty"),
         ([*PLAY, "mood=calm"], "has no parameter `mood`"),
         (["run", "play_song", "query=Blue", "Harbour"], "in quotes"),
         (["run", "play_snog"], "did you mean `play_song`"),

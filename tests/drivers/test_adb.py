@@ -13,20 +13,20 @@ from tapwright.virtual import AdbServer, VirtualPhone
 from tests.rig import fails
 
 
-def test_dumps_start_at_least_a_second_and_a_half_apart_while_waiting(any_rig):
-    fails("not_found", any_rig.phone.wait, "Nothing", 10)
-    assert len(any_rig.virtual.dumps) == 8
-    assert min(later - earlier for earlier, later in pairwise(any_rig.virtual.dumps)) >= 1.5
+def test_dumps_start_at_least_a_second_and_a_half_apart_while_waiting(adb_rig):
+    fails("not_found", adb_rig.phone.wait, "Nothing", 10)
+    assert len(adb_rig.virtual.dumps) == 8
+    assert min(later - earlier for earlier, later in pairwise(adb_rig.virtual.dumps)) >= 1.5
 
 
-def test_pitfall_26_a_failed_dump_never_gives_the_previous_screen(any_rig):
-    any_rig.phone.wait("Music")
-    any_rig.show("stopwatch")
-    error = fails("screen_unreadable", any_rig.phone.tap, "Music")
+def test_pitfall_26_a_failed_dump_never_gives_the_previous_screen(adb_rig):
+    adb_rig.phone.wait("Music")
+    adb_rig.show("stopwatch")
+    error = fails("screen_unreadable", adb_rig.phone.tap, "Music")
     assert "never stops changing" in error.message
-    assert any_rig.sent() == []
-    assert any_rig.virtual.files == {}
-    assert any_rig.clock.now() - 1000 < 35
+    assert adb_rig.sent() == []
+    assert adb_rig.virtual.files == {}
+    assert adb_rig.clock.now() - 1000 < 35
 
 
 def test_pitfall_26_a_position_still_works_on_a_screen_that_is_never_idle(rig):
@@ -56,10 +56,10 @@ def test_pitfall_8_text_that_adb_cannot_type_is_refused_before_any_input(rig):
     assert rig.sent() == []
 
 
-def test_pitfall_33_xiaomis_refusal_names_the_switch(any_rig):
-    any_rig.virtual.faults.refuse_injection = True
-    assert "USB debugging (Security settings)" in fails("input_blocked", any_rig.phone.tap, "Music").message
-    assert sum(command.startswith("input") for command in any_rig.virtual.commands) == 1
+def test_pitfall_33_xiaomis_refusal_names_the_switch(adb_rig):
+    adb_rig.virtual.faults.refuse_injection = True
+    assert "USB debugging (Security settings)" in fails("input_blocked", adb_rig.phone.tap, "Music").message
+    assert sum(command.startswith("input") for command in adb_rig.virtual.commands) == 1
 
 
 def test_pitfall_34_package_commands_are_scoped_to_the_current_user(rig):
@@ -83,18 +83,18 @@ def test_pitfall_47_a_warning_before_the_picture_is_cut_off(rig):
         assert picture.size == (1080, 2400)
 
 
-def test_pitfall_48_a_secure_window_a_black_picture_and_a_timeout_are_told_apart(any_rig, monkeypatch):
-    app = any_rig.show("secure")
-    assert "secure" in fails("screenshot_blocked", any_rig.phone.screenshot).message
+def test_pitfall_48_a_secure_window_a_black_picture_and_a_timeout_are_told_apart(adb_rig, monkeypatch):
+    app = adb_rig.show("secure")
+    assert "secure" in fails("screenshot_blocked", adb_rig.phone.screenshot).message
     app.secure = False
     black = io.BytesIO()
     Image.new("RGB", (8, 8)).save(black, "PNG")
-    real = any_rig.virtual.programs["screencap"]
-    any_rig.virtual.programs["screencap"] = lambda call: type(real(call))(black.getvalue())
-    assert "all black" in fails("screenshot_blocked", any_rig.phone.screenshot).message
+    real = adb_rig.virtual.programs["screencap"]
+    adb_rig.virtual.programs["screencap"] = lambda call: type(real(call))(black.getvalue())
+    assert "all black" in fails("screenshot_blocked", adb_rig.phone.screenshot).message
     monkeypatch.setattr("tapwright.drivers.adb.driver._SCREENSHOT_SECONDS", 0.05)
-    any_rig.virtual.faults.hang = "screencap"
-    assert "screenshot timed out" in fails("timeout", any_rig.phone.screenshot).message
+    adb_rig.virtual.faults.hang = "screencap"
+    assert "screenshot timed out" in fails("timeout", adb_rig.phone.screenshot).message
 
 
 def test_pitfall_49_no_adb_says_so_and_how_to_get_it():
@@ -146,7 +146,7 @@ def test_choosing_a_phone(rig, monkeypatch):
 
 def test_a_connection_lost_in_mid_answer_is_never_taken_for_an_answer(rig):
     rig.virtual.faults.drop_link = "media_session"
-    fails("device_offline", rig.phone.playing)
+    fails("device_offline", rig.route.plain_adb(rig.resources).media)
 
 
 def test_install_pushes_keeps_data_and_cleans_up(rig, tmp_path):
@@ -161,14 +161,14 @@ def test_install_pushes_keeps_data_and_cleans_up(rig, tmp_path):
     assert rig.virtual.files == {}
 
 
-def test_logs_are_the_apps_own_since_its_launch_and_include_its_crash(any_rig):
-    any_rig.phone.launch("demo.music")
-    any_rig.virtual.crash("demo.music")
-    assert "FATAL EXCEPTION" in any_rig.phone.logs()
-    any_rig.clock.sleep(5)
-    any_rig.phone.launch("demo.messages")
-    any_rig.phone.launch("demo.music")
-    logs = any_rig.phone.logs()
+def test_logs_are_the_apps_own_since_its_launch_and_include_its_crash(adb_rig):
+    adb_rig.phone.launch("demo.music")
+    adb_rig.virtual.crash("demo.music")
+    assert "FATAL EXCEPTION" in adb_rig.phone.logs()
+    adb_rig.clock.sleep(5)
+    adb_rig.phone.launch("demo.messages")
+    adb_rig.phone.launch("demo.music")
+    logs = adb_rig.phone.logs()
     assert "Music" in logs
     assert "FATAL" not in logs
     assert "Messages" not in logs

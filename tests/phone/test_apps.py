@@ -68,10 +68,10 @@ def test_an_app_that_ours_opens_much_later_counts(rig):
     assert rig.clock.now() >= 1009
 
 
-def test_wait_gone_does_not_pass_on_a_failed_read(any_rig):
-    any_rig.virtual.faults.failed_dumps = 1000
-    fails("screen_unreadable", any_rig.phone.wait_gone, "Music", 5)
-    fails("screen_unreadable", any_rig.phone.tap_if, "Music")
+def test_wait_gone_does_not_pass_on_a_failed_read(adb_rig):
+    adb_rig.virtual.faults.failed_dumps = 1000
+    fails("screen_unreadable", adb_rig.phone.wait_gone, "Music", 5)
+    fails("screen_unreadable", adb_rig.phone.tap_if, "Music")
 
 
 def test_one_look_waits_for_the_last_action_to_settle(rig):
@@ -148,3 +148,19 @@ def test_cancel_ends_the_step_under_way(rig):
     rig.virtual.schedule(5, rig.phone.cancel)
     assert rig.run('steps:\n wait "Never" 1m\nfinally:\n home\n').cause == "interrupted"
     assert (rig.sent(), rig.clock.now() < 1010) == ([], True)
+
+
+def test_words_that_a_system_dialog_hides_have_not_gone(either):
+    either.show("handoff")
+    either.phone.tap("Use camera")
+    fails("covered", either.phone.wait_gone, "Open viewer", 3)
+    either.phone.tap("Only this time")
+    either.phone.wait_gone("Allow Lab")
+
+
+def test_a_call_that_comes_up_at_a_tap_is_not_an_app_that_the_tap_opened(either):
+    virtual, caller = either.virtual, either.virtual.app("demo.messages")
+    either.phone.launch("demo.music")
+    virtual.on_input = lambda entry: entry.kind == "tap" and virtual.start(caller, by=caller)
+    either.phone.tap("Library")
+    fails("not_found", either.phone.tap, "Ben", 3)

@@ -11,7 +11,6 @@ LOCKED = "phone is locked; unlock it and retry"
     [
         ("secure-lock", "phone_locked", []),
         ("dozing-locked", "phone_locked", [("key", "WAKEUP")]),
-        ("unreadable-lock", "lock_unreadable", []),
         ("fingerprint", "needs_owner", []),
     ],
 )
@@ -23,6 +22,12 @@ def test_a_locked_phone_gets_no_input_but_the_wake_key(any_rig, fault, cause, se
     assert [(entry.kind, entry.value) for entry in any_rig.virtual.ledger] == sent
     assert any_rig.virtual.dumps == []
     assert not any("lock_settings" in command or "screencap" in command for command in any_rig.virtual.commands)
+
+
+def test_a_phone_whose_lock_is_unreadable_gets_no_input(adb_rig):
+    FAULTS["unreadable-lock"](adb_rig.virtual)
+    assert adb_rig.run("play_song", query="Blue Harbour").cause == "lock_unreadable"
+    assert (adb_rig.virtual.ledger, adb_rig.virtual.dumps) == ([], [])
 
 
 def test_a_dozing_phone_with_a_swipe_lock_is_woken_and_dismissed(any_rig):

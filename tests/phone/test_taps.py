@@ -2,7 +2,9 @@ import pytest
 
 import tapwright
 from tapwright import selector
+from tapwright.virtual.views import Scroll, scroller
 from tests import captures
+from tests.dumps import button, dump, line, node
 from tests.rig import fails
 
 
@@ -81,7 +83,7 @@ def test_pitfall_25_where_android_cannot_dump_a_pop_up_it_still_covers(rig_on):
 def test_a_tap_whose_answer_is_lost_is_not_sent_again(rig):
     rig.virtual.faults.drop_link = "input tap"
     assert rig.run('steps:\n tap "Music"\n tap "Search"\nfinally:\n home\n').cause == "outcome_unknown"
-    assert rig.sent() == [("tap", "Music")]
+    assert rig.sent() == [("tap", "Music"), ("key", "HOME")]
 
 
 def test_a_tap_that_is_never_answered_ends_at_its_deadline(rig, monkeypatch):
@@ -206,3 +208,27 @@ def test_a_closed_phone_refuses_steps():
         phone.launch("demo.music")
     with pytest.raises(tapwright.UsageError, match="closed"):
         phone.back()
+
+
+def test_a_dialog_that_opens_just_after_the_dump_gets_no_tap(adb_rig):
+    music, cat = adb_rig.virtual.app("demo.music"), adb_rig.virtual.programs["cat"]
+    adb_rig.phone.launch("demo.music")
+    adb_rig.virtual.programs["cat"] = lambda call: (setattr(music, "nag", True), cat(call))[1]
+    fails("not_found", adb_rig.phone.tap, "Search", 4)
+    assert adb_rig.virtual.taps == []
+
+
+@pytest.mark.parametrize(("wanted", "tapped"), [("Item 1", "Item 1"), ("tem 77", "Item 77")])
+def test_scroll_to_settles_for_part_of_a_word_only_when_there_is_nothing_better(either, wanted, tapped):
+    app, position = either.show("slow_button"), Scroll()
+    app.stack = [lambda: scroller(position, *(app.button(f"Item {n}") for n in range(100, 0, -1)))]
+    either.phone.scroll_to(wanted)
+    either.phone.tap(wanted)
+    assert app.pressed == [tapped]
+
+
+def test_a_title_that_is_selected_to_make_it_scroll_is_no_tab(rig):
+    title, play = node(line(0, 0, 800), "Song", selected=True), button(line(0, 800), "Play")
+    rig.virtual.show_dump(dump(button(line(0), "", title, play)))
+    rig.phone.tap("Song")
+    assert len(rig.virtual.taps) == 1

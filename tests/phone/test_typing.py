@@ -1,3 +1,5 @@
+from functools import partial
+
 import pytest
 
 from tapwright import selector
@@ -35,16 +37,16 @@ def test_pitfall_10_a_password_is_compared_by_length_and_becomes_a_secret(any_ri
     assert "hunter2" not in any_rig.events[-1].step.text
 
 
-def test_autocorrect_stops_the_step_with_what_the_field_holds(any_rig):
-    any_rig.show("autocorrect")
-    assert '"the end"' in fails("text_mismatch", any_rig.phone.type, "teh end", into="Notes").message
+def test_autocorrect_stops_the_step_with_what_the_field_holds(adb_rig):
+    adb_rig.show("autocorrect")
+    assert '"the end"' in fails("text_mismatch", adb_rig.phone.type, "teh end", into="Notes").message
 
 
 def test_pitfall_12_code_boxes_get_one_digit_each_and_no_delete(any_rig):
     app = any_rig.show("otp")
     any_rig.phone.type("4821", into=selector('id "digit1"'))
     assert app.code == "4821"
-    assert any_rig.sent("text", "key") == [("text", digit) for digit in "4821"]
+    assert [value for _, value in any_rig.sent("text", "set_text", "key")] == list("4821")
     any_rig.phone.type("4930", into=selector('id "digit1"'))
     assert app.code == "4930"
 
@@ -106,15 +108,15 @@ def test_nothing_is_typed_without_a_focused_field_or_after_a_lost_tap(any_rig):
     any_rig.phone.tap("Name")
     any_rig.virtual.faults.drop_taps = 1
     fails("not_found", any_rig.phone.type, "hunter2", into="Password", timeout=2)
-    assert (any_rig.sent("text"), app.name.value) == ([], "")
+    assert (any_rig.sent("text", "set_text"), app.name.value) == ([], "")
 
 
-def test_keys_that_a_field_swallows_are_not_taken_for_typed(any_rig):
-    app = any_rig.show("form", name="Ada")
-    any_rig.phone.tap(NAME)
+def test_keys_that_a_field_swallows_are_not_taken_for_typed(adb_rig):
+    app = adb_rig.show("form", name="Ada")
+    adb_rig.phone.tap(NAME)
     app.name.type = lambda text: None
-    fails("text_mismatch", any_rig.phone.type, "Ada")
-    assert any_rig.sent("text") == [("text", "Ada")]
+    fails("text_mismatch", adb_rig.phone.type, "Ada")
+    assert adb_rig.sent("text") == [("text", "Ada")]
 
 
 def test_a_field_that_ignores_delete_is_not_reported_clear(rig_on):
@@ -137,3 +139,38 @@ def test_a_search_bar_that_opens_the_real_field_takes_into(any_rig):
     any_rig.phone.launch("com.android.settings")
     any_rig.phone.type("dark", into="Search settings")
     assert any_rig.virtual.app("com.android.settings").query.value == "dark"
+
+
+def rejecting(fields, attempts):
+    """Makes the fields try a whole code at once, and clear themselves."""
+
+    def changed(then):
+        then()
+        if len(code := "".join(field.value for field in fields)) == 4:
+            attempts.append(code)
+            for field in fields:
+                field.set("")
+
+    for field in fields:
+        field.on_change = partial(changed, field.on_change)
+
+
+@pytest.mark.parametrize("page", ["form", "otp"])
+def test_a_code_that_the_app_tries_and_clears_is_never_tried_twice(either, page):
+    app, attempts = either.show(page), []
+    rejecting([app.password] if page == "form" else app.boxes, attempts)
+    fails("text_mismatch", either.phone.type, "4821", into=selector('"Password" or id "digit1"'))
+    assert attempts == ["4821"]
+
+
+def test_a_dialog_over_the_field_is_not_taken_for_the_app_moving_on(either):
+    app = either.show("form")
+    app.layers = lambda: [app.dialog(app.button("Invalid"), on_dismiss=list)] * bool(app.code.value)
+    fails("text_mismatch", either.phone.type, "25000000", into="Code")
+
+
+def test_a_long_text_stops_at_a_lock(rig):
+    rig.show("form")
+    rig.virtual.on_input = lambda entry: entry.kind == "text" and rig.virtual.lock()
+    fails("phone_locked", rig.phone.type, "x" * 250, into="Name")
+    assert not any(entry.locked for entry in rig.virtual.ledger)

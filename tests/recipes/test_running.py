@@ -189,3 +189,20 @@ def test_a_failed_result_is_false_and_can_raise():
     assert not result
     with pytest.raises(tapwright.StepError, match=r"^app is not installed: com\.spotify\.music$"):
         result.check()
+
+
+def test_a_pop_up_that_is_slow_to_go_is_dismissed_once_across_steps(either):
+    app = either.show("slow_button", delay=60)
+    assert either.run('dismiss "Submit" => tap "Submit"\nsteps:\n wait "Mute"\n tap "Mute"\n').ok
+    assert app.pressed == ["Submit", "Mute"]
+
+
+def test_typed_text_is_no_pop_up(either):
+    either.show("form")
+    assert either.run('dismiss exact "Rate us" => tap "Later"\nsteps:\n type "Rate us" into "Email"\n tap "Save"\n').ok
+
+
+def test_send_message_is_not_fooled_by_an_earlier_delivery(either):
+    either.run("send_message", to="Ana", text="ok").check()
+    either.virtual.faults.drop_taps, either.virtual.faults.drop_taps_on = 1, "Send"
+    assert either.run("send_message", to="Ana", text="ok").cause == "not_found"

@@ -60,7 +60,7 @@ def test_pitfall_42_a_secret_reaches_no_file_event_or_error(any_rig, private_hom
     any_rig.show("form")
     recipe = f'secret: pw\nsteps:\n type "{{pw}}" into "{field}"\n logs from test.lab\n tap "x {{pw}}" 1s\n'
     trace = any_rig.outcome(recipe, pw=MARKER).trace
-    assert ("text", MARKER) in any_rig.sent()
+    assert MARKER in [value for _, value in any_rig.sent()]
     assert not trace.run.ok
     heard = repr(any_rig.events) + "".join(
         n.label for e in any_rig.events if getattr(e, "screen", None) for n in e.screen.nodes()
@@ -160,3 +160,20 @@ def test_format_1_still_opens(private_home):
     trace = TraceStore.under(private_home).of(run)
     assert (run.cause, [step.ok for step in run.steps]) == ("not_found", [True, False])
     assert html.fromstring(render_report(trace)).xpath("count(//circle)") == 1
+
+
+def test_a_regrouped_secret_and_one_that_a_pattern_missed_are_masked(rig, private_home):
+    rig.virtual.show_dump(dump(button(line(0), "Pay with 4111111111111234"), button(line(1), "Your code is 482 913")))
+    recipe = 'secret: card\nsteps:\n wait "Pay"\n read "Your code" regex "\\d{6}" as secret code 1s\n'
+    kept = everything_kept(private_home, rig.outcome(recipe, card="4111 1111 1111 1234").trace)
+    assert "Pay with •••" in kept
+    assert "41111111" not in kept
+    assert "482 913" not in kept
+
+
+def test_a_home_that_cannot_hold_traces_is_found_out_before_the_phone_is_touched(rig, private_home):
+    private_home.mkdir()
+    (private_home / "traces").touch()
+    with pytest.raises(UsageError, match="cannot write traces"):
+        rig.run("steps:\n back\n")
+    assert rig.virtual.commands == []

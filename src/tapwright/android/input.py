@@ -3,7 +3,6 @@
 import re
 import shlex
 
-_CHUNK = 100
 _UNTYPABLE = re.compile(r"[^ -~]")
 
 
@@ -18,9 +17,7 @@ def untypable(text: str) -> str | None:
 
 def text_commands(text: str) -> list[str]:
     """`input text` turns `%s` into a space and has no escape for it, so the two are typed by separate calls."""
-    pieces = re.split(r"(?<=%)(?=s)", text)
-    chunks = (piece[start : start + _CHUNK] for piece in pieces for start in range(0, len(piece), _CHUNK))
-    return [f"input text {shlex.quote(chunk)}" for chunk in chunks]
+    return [f"input text {shlex.quote(piece)}" for piece in re.split(r"(?<=%)(?=s)", text) if piece]
 
 
 def refused_injection(output: str) -> bool:

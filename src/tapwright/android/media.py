@@ -31,6 +31,10 @@ class MediaSession:
     active: bool
 
 
+def state_name(number: int) -> str:
+    return _STATES[number] if 0 <= number < len(_STATES) else f"state {number}"
+
+
 def parse_media_sessions(dump: str) -> list[MediaSession] | None:
     if not is_whole(dump) or "MEDIA SESSION SERVICE" not in dump:
         return None
@@ -42,10 +46,9 @@ def _session(entry: str) -> MediaSession:
     # `state=3` up to Android 13 and `state=PLAYING(3)` after; only the number is in both.
     state = re.search(r"^ +state=PlaybackState \{state=(?:\w+\()?(\d+)", entry, re.MULTILINE)
     track = re.search(r"^ +metadata: ?size=\d+, description=(.*?)\s*(?:^ +queueTitle=|\Z)", entry, re.M | re.S)
-    number = int(state[1]) if state else 0
     return MediaSession(
         package[1] if package else "",
-        _STATES[number] if number < len(_STATES) else f"state {number}",
+        state_name(int(state[1]) if state else 0),
         ", ".join(part for part in track[1].split(", ") if part != "null") if track else "",
         bool(re.search(r"^ +active=true", entry, re.MULTILINE)),
     )

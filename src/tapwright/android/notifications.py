@@ -23,6 +23,10 @@ class Notification:
     text: str
     texts: tuple[str, ...]
     actions: tuple[str, ...]
+    redacted: bool = False
+    """Android 15 and later replace text that holds a one-time code."""
+    need_unlock: tuple[str, ...] = ()
+    """The actions that open something."""
 
 
 def parse_notifications(dump: str) -> list[Notification] | None:

@@ -15,6 +15,16 @@ class PackageInfo:
     uid: int | None
 
 
+@dataclass(frozen=True)
+class App:
+    """Only the companion knows a label, a version, and whether the app has an icon to launch."""
+
+    package: str
+    label: str | None = None
+    version: str | None = None
+    launchable: bool | None = None
+
+
 def is_package(name: str) -> bool:
     return bool(re.fullmatch(_PACKAGE, name, re.ASCII))
 

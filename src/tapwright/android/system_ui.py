@@ -1,8 +1,10 @@
 """Which windows belong to Android itself."""
 
+SYSTEM_UI = "com.android.systemui"
 _DIALOG_PACKAGES = ("permissioncontroller", "packageinstaller", "intentresolver")
-_SYSTEM = {"android", "com.android.systemui", "com.lbe.security.miui"}
+_SYSTEM = {"android", SYSTEM_UI, "com.lbe.security.miui"}
 _VENDORS = ("com.android.", "com.google.android.", "com.samsung.android.", "com.miui.")
+_PROMPTS = ("FingerprintDialogView", "BiometricDialogView", "BiometricPrompt")  # Android 9, 10, and later
 _CREDENTIAL_SCREENS = ("ConfirmLockPassword", "ConfirmLockPattern", "ConfirmDeviceCredential")
 
 
@@ -13,4 +15,4 @@ def is_system_dialog(package: str) -> bool:
 
 def asks_for_owner(title: str) -> bool:
     """Whether a window with this title wants the owner's fingerprint, face or PIN."""
-    return title == "BiometricPrompt" or any(name in title for name in _CREDENTIAL_SCREENS)
+    return title in _PROMPTS or any(name in title for name in _CREDENTIAL_SCREENS)

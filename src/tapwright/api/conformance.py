@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict
 from importlib.metadata import version
 
-from tapwright.api.doctor import Finding
 from tapwright.errors import OUT_OF_REACH, Cause, PhoneError, StepError
+from tapwright.findings import Finding
 from tapwright.phone.phone import Phone, sight_of
 from tapwright.screen.lanes import contents, scroller
 from tapwright.screen.selector import Query, Selector

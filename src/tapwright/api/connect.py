@@ -1,20 +1,23 @@
 """From a device's name to a `Phone`."""
 
 import os
+from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 
 from tapwright.clock import Clock, SystemClock
 from tapwright.drivers.adb.driver import AdbDriver
 from tapwright.drivers.adb.server import Server
-from tapwright.drivers.protocol import Driver
+from tapwright.drivers.companion.choice import Choice
+from tapwright.drivers.protocol import Device, Driver
 from tapwright.errors import UsageError, suggestion
 from tapwright.phone.ownership import Ownership
 from tapwright.phone.phone import Phone
+from tapwright.phone.recovery import Policy
 
 DEMO = "demo"
-DRIVERS = ("auto", "adb")
-_PLANNED_DRIVERS = ("companion", "appium")
+DRIVERS = ("auto", "companion", "adb")
+_PLANNED_DRIVERS = ("appium",)
 
 
 def connect(device: str | None = None, *, driver: str = "auto", wait: float = 0) -> Phone:
@@ -35,12 +38,15 @@ class Route:
     wait: float = 0
     clock: Clock = field(default_factory=SystemClock)
     server: Server | None = None
+    recovery: Policy = field(default_factory=Policy)
 
     def __post_init__(self) -> None:
         if self.driver in _PLANNED_DRIVERS:
             raise UsageError(f"this release has no {self.driver} driver; use adb")
         if self.driver not in DRIVERS:
-            raise UsageError(f"unknown driver `{self.driver}`{suggestion(self.driver, DRIVERS) or '; use auto or adb'}")
+            raise UsageError(
+                f"unknown driver `{self.driver}`{suggestion(self.driver, DRIVERS) or '; use auto, companion or adb'}"
+            )
         if self.wait < 0:
             raise UsageError("the time to wait for a phone cannot be negative")
 
@@ -59,23 +65,45 @@ class Route:
         server.start()
         return server
 
-    def observe(self, resources: ExitStack) -> Driver:
-        """A driver without ownership, for reads that disturb nobody. `resources` closes it."""
-        server = _private_demo(resources, self.clock) if self.private else self.adb()
+    def _server(self, resources: ExitStack) -> Server:
+        return _private_demo(resources, self.clock, self.driver == "companion") if self.private else self.adb()
+
+    def _owner(self, resources: ExitStack, purpose: str) -> Callable[[Device], None]:
+        def own(device: Device) -> None:
+            if not self.private:
+                resources.callback(Ownership(device, purpose, self.wait).release)
+
+        return own
+
+    def plain_adb(self, resources: ExitStack, purpose: str | None = None) -> AdbDriver:
+        """The adb driver whichever driver was asked for, owning the phone if given a purpose."""
+        server = self._server(resources)
         driver = AdbDriver(server, server.pick(self.name), self.clock)
+        if purpose:
+            self._owner(resources, purpose)(driver.device)
+        return driver
+
+    def observe(self, resources: ExitStack, purpose: str | None = None) -> Driver:
+        """A driver that `resources` closes. Without a purpose it does not own the phone, and is only for reads."""
+        if self.driver == "adb":
+            return self.plain_adb(resources, purpose)
+        server = self._server(resources)
+        choice = Choice(self.clock, self.driver == "auto", self._owner(resources, purpose) if purpose else None)
+        driver = choice.open(server, server.pick(self.name))
         resources.callback(driver.close)
         return driver
 
     def open(self, purpose: str) -> Phone:
         """`purpose` is what another process is told when it wants the same phone."""
         with ExitStack() as resources:
-            driver = self.observe(resources)
-            if not self.private:
-                resources.callback(Ownership(driver.device, purpose, self.wait).release)
-            return Phone(driver, self.clock, resources.pop_all())
+            driver = self.observe(resources, purpose)
+            return Phone(driver, self.clock, resources.pop_all(), self.recovery)
 
 
-def _private_demo(resources: ExitStack, clock: Clock) -> Server:
+def _private_demo(resources: ExitStack, clock: Clock, with_companion: bool) -> Server:
     from tapwright.virtual import AdbServer, VirtualPhone  # real phones should not pay for this import
 
-    return Server(port=resources.enter_context(AdbServer(VirtualPhone(DEMO, clock=clock))).port)
+    phone = VirtualPhone(DEMO, clock=clock)
+    if with_companion:
+        phone.companion.install()
+    return Server(port=resources.enter_context(AdbServer(phone)).port)

@@ -2,36 +2,24 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
-from typing import Literal
+from dataclasses import replace
 
 from tapwright.android.lock import Lock
 from tapwright.android.properties import blocks_input
 from tapwright.api.connect import Route
-from tapwright.drivers.adb.driver import INPUT_BLOCKED, AdbDriver
+from tapwright.drivers.adb.driver import INPUT_BLOCKED
+from tapwright.drivers.companion import PACKAGE
+from tapwright.drivers.companion.installer import Installer
 from tapwright.errors import Cause, PhoneError, TapwrightError
+from tapwright.findings import Finding
 from tapwright.home import run_log_path
 from tapwright.phone.gate import obstacle
 from tapwright.runs.log import RunLog
 
-Verdict = Literal["ok", "warning", "problem", "skipped"]
 UNATTENDED = (
     "unattended runs cannot pass a secure lock: Tapwright never types a PIN, so leave the phone unlocked, "
     "or give a spare phone a swipe lock or none"
 )
-
-
-@dataclass(frozen=True)
-class Finding:
-    subject: str
-    verdict: Verdict
-    detail: str
-    cause: Cause | None = None
-    seconds: float | None = None
-
-    @classmethod
-    def of(cls, subject: str, error: TapwrightError) -> "Finding":
-        return cls(subject, "problem", error.message, error.cause)
 
 
 def examine(route: Route) -> Iterator[Finding]:
@@ -60,8 +48,10 @@ def examine(route: Route) -> Iterator[Finding]:
 
 def _examine_phone(route: Route) -> Iterator[Finding]:
     with ExitStack() as resources:
-        driver = route.observe(resources)
-        device, status = driver.device, driver.status()
+        driver = route.plain_adb(resources)
+        device, status, properties = driver.device, driver.status(), driver.properties
+        installed = driver.is_installed(PACKAGE)
+        companion = list(Installer(driver, route.clock).status()) if installed else []
     name = device.serial
     yield Finding(name, "ok", f"{device.model}, Android {device.android} (API {device.api})")
     if error := obstacle(status):
@@ -71,5 +61,12 @@ def _examine_phone(route: Route) -> Iterator[Finding]:
         yield Finding(f"{name} lock", "ok", state + ("" if status.awake else "; the screen is off, and a run wakes it"))
     # Android 17 does not tell whether a credential is set, so the warning cannot depend on that.
     yield Finding(f"{name} lock", "warning", UNATTENDED)
-    if isinstance(driver, AdbDriver) and blocks_input(driver.properties):
+    if blocks_input(properties):
         yield Finding(f"{name} input", "problem", INPUT_BLOCKED, Cause.INPUT_BLOCKED)
+    if not installed:
+        detail = "not installed; `tapwright companion install` gives fast reads and typing in any language"
+        yield Finding(f"{name} companion", "skipped", detail)
+    for finding in companion[1:]:
+        # Runs go on over adb without it, unless it was asked for.
+        verdict = "warning" if finding.verdict == "problem" and route.driver != "companion" else finding.verdict
+        yield replace(finding, subject=f"{name} companion's {finding.subject}", verdict=verdict)

@@ -12,6 +12,7 @@ from tapwright.errors import PhoneError, UsageError
 from tapwright.phone.events import Listener
 from tapwright.phone.phone import Phone, sight_of
 from tapwright.recipes import library, params
+from tapwright.recipes.checker import file_problems
 from tapwright.recipes.model import TOTAL_TIMEOUT, Line, Recipe, Step
 from tapwright.recipes.runner import Runner
 from tapwright.recipes.selectors import fill_selector, parse_selector
@@ -49,8 +50,8 @@ def single_step(call: Call, text: str) -> Recipe:
     """A verb from the command line, as a recipe of one step."""
     if call.verb.needs_app and call.argument("APP") is None:
         raise UsageError(f"the app's package is missing; write `{call.verb.synopsis}`")
-    if (apk := call.argument("APK")) and not Path(apk).is_file():
-        raise UsageError(f"there is no file {apk}")
+    if problems := file_problems(call, Path()):
+        raise UsageError("; ".join(problems))
     timeout = call.argument("TIME") or 0
     return Recipe(
         Path(call.verb.name), call.verb.name, total_timeout=timeout + TOTAL_TIMEOUT, steps=(Step(Line(0, text), call),)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from tapwright.cli import history, looking, phones, recipes, running
+from tapwright.cli import companion, history, inventory, looking, phones, recipes, running
 from tapwright.cli.output import reporting
 from tapwright.recipes.verbs import VERBS
 
@@ -45,9 +45,20 @@ _COMMANDS: tuple[Callable[..., int | None], ...] = (
     phones.keyguard,
     phones.doctor,
     phones.demo,
+    inventory.apps,
+    inventory.vitals,
+    inventory.checkup,
 )
 for _command in _COMMANDS:
     app.command(_command.__name__, short_help=_command.__doc__)(reporting(_command))
+
+_companion = typer.Typer(
+    help="Set up the companion app: fast reads, and typing in any language.", rich_markup_mode=None
+)
+_SET_UP: tuple[Callable[..., int], ...] = (companion.install, companion.status, companion.remove)
+for _command in _SET_UP:
+    _companion.command(_command.__name__, short_help=_command.__doc__)(reporting(_command))
+app.add_typer(_companion, name="companion", short_help="Install, check or remove the companion app.")
 
 for _verb in VERBS.values():
     _help = f"{_verb.help}\n\nOne step, as in a recipe: {_verb.synopsis}"

@@ -17,7 +17,9 @@ Devices = Annotated[
     list[str] | None,
     typer.Option("-d", "--device", metavar="SERIAL", help=f"{_DEVICE} Several, or `all`, share out a suite."),
 ]
-Driver = Annotated[str, typer.Option("--driver", metavar="NAME", help="How to reach the phone: auto or adb.")]
+Driver = Annotated[
+    str, typer.Option("--driver", metavar="NAME", help="How to reach the phone: auto, companion or adb.")
+]
 Wait = Annotated[str, typer.Option("--wait", metavar="TIME", help="How long to queue for a phone in use, such as 5m.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 Dump = Annotated[Path | None, typer.Option("--from", metavar="DUMP", help="Read a saved UI dump instead of a phone.")]

@@ -2,20 +2,14 @@
 
 import time
 from contextlib import ExitStack, suppress
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from tapwright.cli import options, output
-from tapwright.clock import format_duration
+from tapwright.cli import findings, options, output
 from tapwright.errors import PhoneError
-
-if TYPE_CHECKING:
-    from tapwright.api.doctor import Finding
-
-_MARKS = {"ok": ("✓", "green"), "warning": ("!", "yellow"), "problem": ("✗", "red"), "skipped": ("-", None)}
 
 
 def devices(as_json: options.Json = False) -> None:
@@ -25,7 +19,7 @@ def devices(as_json: options.Json = False) -> None:
     for attached in route.adb().devices():
         row = {"serial": attached.serial, "state": attached.state, "model": "", "android": ""}
         with ExitStack() as resources, suppress(PhoneError):
-            device = replace(route, device=attached.serial).observe(resources).device
+            device = replace(route, device=attached.serial).plain_adb(resources).device
             row |= {"model": device.model, "android": device.android}
         rows.append(row)
         if attached.problem:
@@ -70,27 +64,14 @@ def doctor(
     from tapwright.api.doctor import examine
 
     route = options.route(device, driver, wait)
-    findings = [_shown(finding, as_json) for finding in examine(route)]
-    if full and any(finding.subject.endswith(" lock") for finding in findings):  # some phone answered
+    found = findings.show(examine(route), as_json)
+    if full and any(finding.subject.endswith(" lock") for finding in found):  # some phone answered
         with route.open("tapwright doctor") as phone:
-            tried = [_shown(finding, as_json) for finding in conform(phone)]
+            tried = findings.show(conform(phone), as_json)
             output.write_file(file, bug_report(phone, tried).encode())
-        findings += tried
+        found += tried
         output.progress(f"wrote {file}; attach it to a bug report")
-    problem = next((finding for finding in findings if finding.verdict == "problem"), None)
-    if as_json:
-        failure = {"cause": problem.cause, "error": problem.detail} if problem else {}
-        output.document({"ok": problem is None, **failure, "checks": list(map(asdict, findings))})
-    return output.FAILED if problem else 0
-
-
-def _shown(finding: "Finding", quietly: bool) -> "Finding":
-    if not quietly:
-        mark, colour = _MARKS[finding.verdict]
-        took = "" if finding.seconds is None else f" ({format_duration(finding.seconds)})"
-        detail = f": {finding.detail}" if finding.detail else ""
-        typer.echo(f"{typer.style(mark, fg=colour)} {output.plain(finding.subject + took + detail)}")
-    return finding
+    return findings.conclude(found, as_json)
 
 
 def demo(

@@ -14,7 +14,7 @@ from tapwright.api.suite import Suite, routes_to
 from tapwright.cli import output
 from tapwright.clock import format_duration
 from tapwright.errors import Cause, UsageError
-from tapwright.phone.events import Event, StepFinished, StepStarted
+from tapwright.phone.events import Event, Recovery, StepFinished, StepStarted
 from tapwright.recipes.model import Step
 from tapwright.runs.junit import render_junit
 from tapwright.runs.result import RunResult
@@ -96,6 +96,9 @@ class StepPrinter:
         if isinstance(event, StepStarted) and self._live and event.source:
             width = shutil.get_terminal_size().columns // 2 - 4
             typer.echo(f"… {output.plain(event.text)[:width]}\r", err=True, nl=False)
+        elif isinstance(event, Recovery):
+            said = f"recovery {event.attempt} of {event.maximum} {event.phase}: {event.reason}"
+            output.progress(f"{prefix}{said:<48}", "↻", "yellow")
         elif isinstance(event, StepFinished):
             if self._live:
                 typer.echo("\x1b[K", err=True, nl=False)

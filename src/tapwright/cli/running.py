@@ -37,7 +37,8 @@ def run(
     paths = [library.locate(target)] if folder is None else library.suite_in(folder)
     recipes = library.load_all(paths)
     params.reject_unknown(given, recipes)
-    ask = cache(_ask) if sys.stdin and sys.stdin.isatty() else None
+    # On Windows, NUL says that it is a terminal too.
+    ask = cache(_ask) if sys.stdin and sys.stdin.isatty() and sys.stderr.isatty() else None
     jobs = [Job(recipe, params.resolve(recipe, given, ask)) for recipe in recipes]
     route = options.route(None, driver, wait)
     publisher = Publisher(folder, as_json, junit, artifacts)

@@ -5,12 +5,22 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
+from tapwright.android.crashes import Crash
 from tapwright.android.lock import Lock
 from tapwright.android.media import MediaSession
 from tapwright.android.notifications import Notification
+from tapwright.android.packages import App
+from tapwright.android.vitals import Vitals
 from tapwright.clock import Deadline
 from tapwright.geometry import Point, Rect
-from tapwright.screen.tree import Screen
+from tapwright.screen.tree import Node, Screen
+
+NO_TREE = "the app in front exposes no accessibility tree"
+SECURE_WINDOW = "the app marks this window as secure, so Android gives no picture of it; use `tapwright screen`"
+
+
+class Stale(Exception):
+    """An input was not sent, and the screen that it was aimed at can no longer be trusted."""
 
 
 @dataclass(frozen=True)
@@ -49,6 +59,8 @@ class Look:
     status: Status
     screen: Screen | None
     problem: str = ""
+    still: bool = True
+    """Whether the read itself waited for the screen to come to rest."""
 
 
 class Driver(Protocol):
@@ -59,8 +71,16 @@ class Driver(Protocol):
 
     name: str
     device: Device
+    fast: bool
+    """Whether a look costs no more than a status, so that none is worth keeping."""
+    sets_text: bool
+    notices: list[str]
+    """What the user should hear, such as a fallback. Whoever passes one on removes it."""
     deadline: Deadline | None
     """No call outlasts this. Each also has a limit of its own."""
+
+    def reconnect(self) -> "Driver":
+        """Returns once the same phone really answers, with the driver to go on with. Raises `LinkError` if not yet."""
 
     def status(self) -> Status: ...
 
@@ -68,6 +88,9 @@ class Driver(Protocol):
 
     def wait_for_change(self, seconds: float) -> None:
         """Returns once another look is worth taking, or after `seconds`."""
+
+    def wait_for_signal(self, seconds: float) -> None:
+        """The same for the status, media and notifications."""
 
     def keyboard_shown(self) -> bool:
         """Whether Back would close the keyboard, not the page."""
@@ -81,20 +104,24 @@ class Driver(Protocol):
 
     def dismiss_keyguard(self) -> None: ...
 
-    def tap(self, point: Point) -> None: ...
+    def tap(self, point: Point, target: Node | None = None) -> None:
+        """`target` is from the last look. A driver that can tell that it has moved or changed raises `Stale`."""
 
-    def long_press(self, point: Point) -> None: ...
+    def long_press(self, point: Point, target: Node | None = None) -> None: ...
 
-    def swipe(self, start: Point, end: Point, seconds: float) -> None: ...
+    def swipe(self, start: Point, end: Point, seconds: float, target: Node | None = None) -> None: ...
 
-    def drag(self, start: Point, end: Point) -> None: ...
+    def drag(self, start: Point, end: Point, target: Node | None = None) -> None: ...
 
     def keys(self, codes: Sequence[int]) -> None: ...
 
-    def check_text(self, text: str) -> None:
-        """Raises unless all of the text can be typed."""
+    def check_text(self, text: str, as_keys: bool = False) -> None:
+        """Raises unless all of the text can be entered, or with `as_keys` by `type_text`."""
 
     def type_text(self, text: str) -> None: ...
+
+    def set_text(self, field: Node, text: str) -> bool:
+        """Replaces the field's text. False if the field declines, with nothing changed."""
 
     def find_app(self, name: str) -> tuple[str, str | None]:
         """The package, and the activity if one was named, for a package, component or label that is installed."""
@@ -118,8 +145,14 @@ class Driver(Protocol):
 
     def logs(self, package: str, since: float | None) -> str: ...
 
+    def crash(self, package: str, since: float) -> Crash | None:
+        """The app's last crash since that time on the phone's clock. None too where the driver cannot tell."""
+
     def time(self) -> float:
         """The phone's calendar clock, in seconds."""
+
+    def check_signals(self) -> None:
+        """Raises unless media sessions and notifications can be read."""
 
     def media(self) -> list[MediaSession] | None:
         """None when the phone's answer was unreadable."""
@@ -131,5 +164,14 @@ class Driver(Protocol):
         """Raises unless a notification's button can be pressed."""
 
     def press_notification(self, key: str, action: str) -> None: ...
+
+    def apps(self) -> list[App]: ...
+
+    def icon(self, package: str) -> bytes: ...
+
+    def vitals(self) -> Vitals: ...
+
+    def facts(self, properties: Sequence[str], members: Sequence[str]) -> dict[str, str | None]:
+        """System properties, and static members of `Build`. What cannot be read is None or absent."""
 
     def close(self) -> None: ...

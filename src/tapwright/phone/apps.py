@@ -7,6 +7,8 @@ from tapwright.clock import format_duration
 from tapwright.errors import Cause, StepError, UsageError
 from tapwright.phone.sight import Sight
 
+_SPLASH = 1.0  # seconds for which an app's first screen must stay before it is taken for the real one
+
 
 def named(sight: Sight, app: str | None) -> tuple[str, str | None]:
     """The installed package and activity for a name, or else for the recipe's app, or the one last launched."""
@@ -20,8 +22,8 @@ def launch(sight: Sight, app: str | None, timeout: float | None) -> str:
     driver = sight.handset.driver
     sight.handset.gate()
     package, activity = named(sight, app)
-    sight.forget()  # an app that is already in front will look no different
-    sight.act("launch", partial(driver.launch, package, activity), repeatable=True)
+    sight.looks.forget()  # an app that is already in front will look no different
+    sight.act("launch", partial(driver.launch, package, activity), quiet=_SPLASH)
     _await_front(sight, package, timeout, Cause.LAUNCH_FAILED)
     return package
 
@@ -64,7 +66,7 @@ def stop(sight: Sight, app: str | None, wipe: bool) -> None:
     driver = sight.handset.driver
     package, _ = named(sight, app)
     action, call = ("clear_data", driver.clear_data) if wipe else ("stop_app", driver.stop_app)
-    sight.forget()
-    sight.act(action, partial(call, package), repeatable=True)
+    sight.looks.forget()
+    sight.act(action, partial(call, package))
     if sight.scope.app == package:
         sight.scope.enter(None)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Literal
 
 from tapwright.errors import Cause
 from tapwright.geometry import Point
@@ -38,6 +39,18 @@ class Noted:
 
 
 @dataclass(frozen=True)
+class Recovery:
+    """An attempt to get a dead driver back. `run` is the run's id, where there is a run."""
+
+    phase: Literal["started", "completed", "failed"]
+    run: str | None
+    step: int
+    attempt: int
+    maximum: int
+    reason: str
+
+
+@dataclass(frozen=True)
 class Captured:
     """A screenshot or log that a step was asked for."""
 
@@ -68,5 +81,5 @@ class StepFinished:
     failure: Failure | None = None
 
 
-Event = StepStarted | InputSent | Noted | Captured | StepFinished
+Event = StepStarted | InputSent | Noted | Recovery | Captured | StepFinished
 Listener = Callable[[Event], None]

@@ -10,7 +10,7 @@ from tapwright.clock import Deadline
 from tapwright.errors import Cause, StepError
 from tapwright.phone.secrets import Secret
 from tapwright.phone.sight import Sight
-from tapwright.phone.touch import acquire, point_of, press
+from tapwright.phone.touch import acquire, on_evidence, point_of, press
 from tapwright.screen.controls import code_boxes, field_of
 from tapwright.screen.match import Match
 from tapwright.screen.selector import Query, Selector
@@ -22,6 +22,7 @@ MAX_TEXT = 10_000
 _READ_BACK = 4.0  # seconds for a field to catch up with the keys
 _ONE_BY_ONE = 40  # characters up to which the second attempt sends each by itself
 _SMALL_CHUNK = 4
+_BATCH = 100  # keys between two checks of the lock and the focus
 _SEPARATORS = re.compile(r"[\s()./,+-]")
 _CODE = re.compile(r"(?=.*[0-9])[0-9A-Za-z]{4,8}")
 
@@ -51,6 +52,8 @@ def type_text(sight: Sight, text: str, into: Selector | None, timeout: float | N
     boxes = code_boxes(field)
     if boxes and len(text) == len(boxes) - boxes.index(field) > 1:
         entry.fill_boxes(text, boxes[-len(text) :])
+    elif entry.put(text, append=into is None):
+        return
     elif into is None:
         entry.append(text)
     else:
@@ -60,7 +63,9 @@ def type_text(sight: Sight, text: str, into: Selector | None, timeout: float | N
 
 
 def clear(sight: Sight, selector: Selector | None, timeout: float | None) -> None:
-    _Entry(sight, _focus(sight, selector, timeout)[0]).replace("", erase_first=True)
+    entry = _Entry(sight, _focus(sight, selector, timeout)[0])
+    if not entry.put("", append=False):
+        entry.replace("", erase_first=True)
 
 
 def _focus(sight: Sight, selector: Selector | None, timeout: float | None) -> tuple[Node, bool]:
@@ -68,7 +73,7 @@ def _focus(sight: Sight, selector: Selector | None, timeout: float | None) -> tu
     limit = sight.handset.limit(timeout)
     wanted, named, was = None, False, None
     if selector and selector.position:
-        press(sight, point_of(sight, selector, timeout)[0])
+        press(sight, *point_of(sight, selector, timeout))
     elif selector:
         found = acquire(sight, selector, limit, _at_field)
         if isinstance(found, Miss):
@@ -77,9 +82,11 @@ def _focus(sight: Sight, selector: Selector | None, timeout: float | None) -> tu
         named = wanted is not None and found.match.query.kind != "id" and found.match.label == wanted.text
         if wanted and wanted is was:
             return wanted, named
-        press(sight, found.point)
+        with on_evidence(sight):
+            press(sight, found.point, found)
         limit = sight.handset.limit(timeout)
-    for screen in sight.screens(limit, selector):
+    # What a bare `type` appends to must have settled; a field that was just tapped need only have the focus.
+    for screen in sight.screens(limit, selector, judging=selector is None):
         field = screen.focused_field
         # A lost tap leaves the focus where it was, and the text must not go there.
         if field and not (was and _is_still(field, was, wanted)):
@@ -119,6 +126,30 @@ class _Entry:
     def __post_init__(self) -> None:
         self.focus = self.sight.handset.status().focus
 
+    def put(self, text: str, append: bool) -> bool:
+        """Sets the whole text at once, which no keyboard can swallow or correct. False if it must go as keys."""
+        driver, before = self.sight.handset.driver, self.field.value
+        # A password's text is not to be had, so nothing can be added to it.
+        if driver.sets_text and not (append and before and self.field.password):
+            wanted = before + text if append else text
+            if (before == wanted and not self.field.password) or not (before or wanted):
+                return True
+            if self._set(wanted):
+                if self._read_back(lambda field: holds(field, wanted), text):
+                    return True
+                if self.field.value != before or self._may_submit(text):
+                    raise self._mismatch(wanted)
+        driver.check_text(text, as_keys=True)
+        return False
+
+    def _set(self, text: str, box: int | None = None) -> bool:
+        """`box` counts from the end of the field's row of code boxes."""
+
+        def call() -> bool:
+            return self.sight.handset.driver.set_text(self.field if box is None else code_boxes(self.field)[box], text)
+
+        return self._act("text", call) is not False
+
     def append(self, text: str) -> None:
         if not text:
             return
@@ -155,9 +186,20 @@ class _Entry:
             self._prove_empty()
             return
         self._send(text)
-        if not self._read_back(done, text):
-            self._erase()
-            self._retype(text, lambda field: holds(field, text), text)
+        if self._read_back(done, text):
+            return
+        # Only keys that were seen to be dropped, or old text that was seen to stay, are reason to type again.
+        # A field that is empty again may have submitted a PIN, which must not be tried twice.
+        value = self.field.value
+        stayed = len(value) > len(text) and text in value and bool(before)
+        untried = not erase_first and bool(before) and (value != before or not self._may_submit(text))
+        if not (stayed or untried or _partly(value, text)):
+            raise self._mismatch(text)
+        self._erase()
+        self._retype(text, lambda field: holds(field, text), text)
+
+    def _may_submit(self, text: str) -> bool:
+        return self.field.password or bool(_CODE.fullmatch(text))
 
     def _prove_empty(self) -> None:
         """An older Android shows the hint as text. A hint is what a second erasing leaves as it was."""
@@ -182,18 +224,29 @@ class _Entry:
             now = group(field)
             return len(now) == len(code) and (all(map(holds, now, code)) or holds(now[0], code))
 
-        if not any(box.value and (box.knows_hint or box.value.isalnum()) for box in boxes):
+        entered = False
+        if self.sight.handset.driver.sets_text:
+            for index, character in enumerate(code):
+                if not self._set(character, index - len(code)):
+                    break
+                if self._read_back(done, code, find=_any_box, wait=False):
+                    return
+                entered = index == len(code) - 1
+        elif not any(box.value and (box.knows_hint or box.value.isalnum()) for box in boxes):
             for character in code:
                 self._send(character)
-            if self._read_back(done, code, find=_any_box):
-                return
+            entered = True
+        if entered and self._read_back(done, code, find=_any_box):
+            return
+        if entered and not holds(group(self.field)[0], code[0]):
+            raise self._mismatch(code, "")  # the app may have tried the code and cleared it
         for index, character in enumerate(code):
             box = group(self.field)[index]
             if not holds(box, character):
                 spot = aim(Match(box, "a code box", Fit.WHOLE, Query("id", box.id)))
                 if isinstance(spot, Miss):
                     raise self.sight.missing(spot, None, Deadline.after(0, self.sight.handset.clock))
-                press(self.sight, spot.point)
+                press(self.sight, spot.point, spot)
                 if box.value:
                     self._keys([KEYS["move_end"], KEYS["del"]])
                 self._send(character)
@@ -218,22 +271,38 @@ class _Entry:
             self._keys([KEYS["move_end"], *after, *[KEYS["del"]] * len(value)])
 
     def _keys(self, codes: list[int]) -> None:
-        if codes:
-            self._act("key", partial(self.sight.handset.driver.keys, codes))
+        for start in range(0, len(codes), _BATCH):
+            self._act("key", partial(self.sight.handset.driver.keys, codes[start : start + _BATCH]))
 
     def _send(self, text: str) -> None:
-        self._act("text", partial(self.sight.handset.driver.type_text, text))
+        for start in range(0, len(text), _BATCH):
+            self._act("text", partial(self.sight.handset.driver.type_text, text[start : start + _BATCH]))
 
-    def _act(self, action: str, call: Callable[[], None]) -> None:
-        """Keys go to whichever window has the focus, so one that came up since the last keys must go first."""
+    def _act(self, action: str, call: Callable[[], bool | None]) -> bool | None:
+        """Keys go to whichever window has the focus, so one that came up since the last keys must go first.
+
+        Only this input is tried again if it was not sent. The whole step would type twice what has arrived.
+        """
+        sight, first = self.sight, iter([True])
+
+        def attempt() -> bool | None:
+            if not next(first, False) or sight.handset.status().focus != self.focus:
+                self._refocus()
+            with on_evidence(sight):
+                return sight.act(action, call)
+            return None
+
+        return sight.handset.insist(attempt)
+
+    def _refocus(self) -> None:
         sight = self.sight
-        if sight.handset.status().focus != self.focus:
-            limit = sight.handset.limit(None)
-            fields = (screen.focused_field for screen in sight.screens(limit))
-            if not any(field and _identity(field) == _identity(self.field) for field in fields):
-                raise sight.missing(Miss(Cause.NOT_FOUND, "the field did not get the focus back"), None, limit)
-            self.focus = sight.handset.status().focus
-        sight.act(action, call)
+        limit = sight.handset.limit(None)
+        for screen in sight.screens(limit):
+            field = screen.focused_field
+            if field and (_identity(field) == _identity(self.field) or code_boxes(field)):
+                self.field, self.focus = field, sight.handset.status().focus
+                return
+        raise sight.missing(Miss(Cause.NOT_FOUND, "the field did not get the focus back"), None, limit)
 
     def _read_back(
         self,
@@ -255,7 +324,7 @@ class _Entry:
                     return False
                 last = found
         if found is None:
-            if not (sight.in_scope and _CODE.fullmatch(typed)):
+            if not (sight.in_scope and _CODE.fullmatch(typed) and _is_page(sight.screen)):
                 message = "the field left the screen before it could be read back; see what the keys did on the phone"
                 raise StepError(Cause.TEXT_MISMATCH, message)
             sight.handset.journal.note(
@@ -281,6 +350,18 @@ class _Entry:
             holding = "other characters than those typed"
         cause = "capitalises it" if fold(value) == fold(wanted) else "limits, corrects or swallows keys"
         return StepError(Cause.TEXT_MISMATCH, f"the field holds {holding}; see whether the app or the keyboard {cause}")
+
+
+def _partly(value: str, text: str) -> bool:
+    """Whether the value is the text with some of its characters dropped."""
+    rest = iter(text)
+    return 0 < len(value) < len(text) and (not value.strip(BULLET) or all(character in rest for character in value))
+
+
+def _is_page(screen: Screen | None) -> bool:
+    """A dialog over the field is more likely a complaint than the next page."""
+    roots = [root for root in screen.roots if root.window.active] if screen else []
+    return any(root.area.area * 1.5 > root.screen.bounds.area for root in roots)
 
 
 def _any_box(screen: Screen) -> Node | None:

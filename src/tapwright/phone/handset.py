@@ -3,17 +3,20 @@
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import TypeVar, cast
 
 from tapwright.clock import LONGEST, Clock, Deadline, format_duration
-from tapwright.drivers.protocol import Driver, Status
-from tapwright.errors import Cause, DeviceError, LinkError, PhoneError, StepError, UsageError
+from tapwright.drivers.protocol import Driver, Stale, Status
+from tapwright.errors import Cause, DeviceError, PhoneError, StepError, UsageError
 from tapwright.geometry import Point
 from tapwright.phone.gate import is_clear, open_gate
 from tapwright.phone.journal import Journal
+from tapwright.phone.recovery import OutcomeUnknown, Policy, Recovering
 from tapwright.phone.rules import Rules
 from tapwright.phone.secrets import Secrets
 from tapwright.screen.tree import Screen
 
+T = TypeVar("T")
 POLL = 0.5
 """Seconds between reads that cost the phone little."""
 
@@ -21,11 +24,12 @@ _KEEP_AWAKE = 8.0  # the shortest screen timeout that Settings offers is 15 s
 
 
 class Handset:
-    def __init__(self, driver: Driver, clock: Clock) -> None:
-        self.driver = driver
+    def __init__(self, driver: Driver, clock: Clock, policy: Policy) -> None:
         self.clock = clock
         self.secrets = Secrets()
         self.journal = Journal(clock, self.secrets)
+        self.recovering = Recovering(driver, policy, clock, self.journal, self.pause)
+        self.driver = cast("Driver", self.recovering)
         self.rules = Rules()
         self.cancelled = threading.Event()
         self.began = clock.now()
@@ -33,10 +37,21 @@ class Handset:
         self.last_status: Status | None = None
         self.vouched = False
         """Whether `last_status` found the way clear, with no input, pause or other step since."""
+        self.doubt: OutcomeUnknown | None = None
+        """Set while a step seeks evidence for an input. If the step then fails, this is why."""
         self.inputs = 0
         self.last_input = clock.now()
         self._last_activity = clock.now()
         self._wants_screen = False
+
+    @property
+    def bare(self) -> Driver:
+        """The driver without recovery, for what is not worth a wait, such as the evidence of a failure."""
+        return self.recovering.current
+
+    def pass_on_notices(self) -> None:
+        while self.bare.notices:
+            self.journal.note(self.bare.notices.pop(0))
 
     @contextmanager
     def bounded(self, deadline: Deadline | None, replace: bool = False) -> Iterator[None]:
@@ -63,7 +78,7 @@ class Handset:
     def limit(self, timeout: float | None) -> Deadline:
         if timeout is not None and not 0 <= timeout <= LONGEST:
             raise UsageError(f"a timeout is between 0 and {LONGEST:.0f} seconds, not {timeout}")
-        return Deadline.after(self.rules.step_timeout if timeout is None else timeout, self.clock)
+        return Deadline.after(self.rules.step_timeout if timeout is None else timeout, self.recovering.step_clock)
 
     def within_run(self, seconds: float) -> float:
         return min(seconds, self.driver.deadline.remaining) if self.driver.deadline else seconds
@@ -74,19 +89,30 @@ class Handset:
         self.check()
 
     def polls(self, limit: Deadline) -> Iterator[None]:
-        """Now, then at each `POLL`, and a last time at the limit. It keeps a screen in use awake, but wakes none."""
+        """Now, then at each change or `POLL`, and at the limit. It keeps a screen in use awake, but wakes none."""
         self.check()
         yield
         while not limit.expired:
-            self.pause(min(POLL, limit.remaining))
+            self.vouched = False
+            self.driver.wait_for_signal(self.within_run(min(POLL, limit.remaining)))
+            self.check()
             self.keep_awake()
             yield
+
+    def sleep(self, limit: Deadline) -> None:
+        while not limit.expired:
+            self.pause(min(POLL, limit.remaining))
+            self.keep_awake()
 
     def keep_awake(self) -> None:
         if self._wants_screen and self.clock.now() - self._last_activity >= _KEEP_AWAKE:
             self._last_activity = self.clock.now()
             if self.vouched or is_clear(self.driver.status()):
-                self.driver.keep_awake()
+                try:
+                    self.driver.keep_awake()
+                except DeviceError as error:
+                    if error.cause is not Cause.INPUT_BLOCKED:  # a step that only looks can do without
+                        raise
 
     def gate(self, status: Status | None = None) -> Status:
         """The status of a phone that is awake and unlocked, from `status` if that was just read."""
@@ -106,23 +132,37 @@ class Handset:
     def send(
         self,
         action: str,
-        call: Callable[[], None],
+        call: Callable[[], T],
         points: tuple[Point, ...] = (),
         screen: Screen | None = None,
-        repeatable: bool = False,
-    ) -> None:
-        """The one way by which input reaches the phone. It is never sent twice from here."""
+        gated: bool = True,
+    ) -> T:
+        """The one way by which input reaches the phone. `Stale` means that it was not sent."""
         self.check()
-        self.status()
+        if gated:
+            self.status()
         self.vouched = False
-        self.inputs += 1
-        self.journal.sent(action, points, screen)
+        sent = True
         try:
-            call()
-        except LinkError as error:
-            if repeatable or not error.maybe_sent:
-                raise
-            message = f"the {action} may or may not have landed, and is not sent again: {error.message}"
-            raise DeviceError(Cause.OUTCOME_UNKNOWN, message) from None
+            return call()
+        except Stale:
+            sent = False
+            raise
         finally:
-            self.last_input = self._last_activity = self.clock.now()
+            if sent:
+                self.inputs += 1
+                self.last_input = self._last_activity = self.clock.now()
+                self.journal.sent(action, points, screen)
+
+    def insist(self, attempt: Callable[[], T], timeout: float | None = None) -> T:
+        """Tries again for as long as the phone turns the input down. Each attempt must look afresh before it sends."""
+        limit = self.limit(timeout or None)
+        while True:
+            try:
+                return attempt()
+            except Stale as refusal:
+                if limit.expired:
+                    waited = format_duration(limit.seconds)
+                    message = f"the target did not keep still within {waited} ({refusal}); name a part of it that does"
+                    raise StepError(Cause.TIMEOUT, message) from None
+                self.pause(0.01)

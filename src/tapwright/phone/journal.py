@@ -3,10 +3,21 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from typing import Literal
 
 from tapwright.clock import Clock
 from tapwright.geometry import Point
-from tapwright.phone.events import Captured, Event, Failure, InputSent, Listener, Noted, StepFinished, StepStarted
+from tapwright.phone.events import (
+    Captured,
+    Event,
+    Failure,
+    InputSent,
+    Listener,
+    Noted,
+    Recovery,
+    StepFinished,
+    StepStarted,
+)
 from tapwright.phone.secrets import Secrets
 from tapwright.screen.target import Candidate
 from tapwright.screen.tree import Screen
@@ -33,6 +44,7 @@ class Journal:
         self.page = Page()
         self.in_step = False
         self.steps = 0
+        self.run: str | None = None
 
     def _emit(self, event: Event) -> None:
         for listener in tuple(self.listeners):
@@ -78,6 +90,9 @@ class Journal:
         if note not in self.page.notes:
             self.page.notes.append(note)
             self._emit(note)
+
+    def recovery(self, phase: Literal["started", "completed", "failed"], attempt: int, maximum: int, why: str) -> None:
+        self._emit(Recovery(phase, self.run, self.page.number, attempt, maximum, self._secrets.mask(why)))
 
     def captured(self, suffix: str, data: bytes) -> None:
         self._emit(Captured(self.page.number, suffix, data))

@@ -5,16 +5,17 @@ from functools import partial
 from tapwright.android.keys import KEYS, SYSTEM_KEYS
 from tapwright.clock import Deadline, format_duration
 from tapwright.errors import Cause, StepError
-from tapwright.phone.sight import SETTLE, Sight
+from tapwright.phone.looks import SETTLE
+from tapwright.phone.sight import Sight
 
 
 def key(sight: Sight, code: int) -> None:
     driver = sight.handset.driver
     if code not in SYSTEM_KEYS:
         sight.unaimed(any_app=code == KEYS["back"])
-    sight.act("key", partial(driver.keys, [code]), opens=code != KEYS["back"])
     if code in (KEYS["home"], KEYS["app_switch"]) and sight.scope.app:
         sight.scope.admit(driver.home_app())
+    sight.act("key", partial(driver.keys, [code]), opens=code != KEYS["back"])
 
 
 def hide_keyboard(sight: Sight) -> bool:
@@ -32,5 +33,5 @@ def hide_keyboard(sight: Sight) -> bool:
         raise StepError(
             Cause.TIMEOUT, f"the keyboard is still up after {format_duration(limit.seconds)}; tap outside it"
         )
-    sight.forget()
+    sight.looks.forget()
     return shown

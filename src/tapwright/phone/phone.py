@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager, ExitStack
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import Self
+from typing import Concatenate, ParamSpec, Self, TypeVar
 
 from tapwright.android.keys import key_code
 from tapwright.android.media import MediaSession
@@ -16,6 +16,7 @@ from tapwright.geometry import OPPOSITE, Direction
 from tapwright.phone import apps, fields, keys, pictures, scrolling, signals, touch, waiting
 from tapwright.phone.events import Listener
 from tapwright.phone.handset import Handset
+from tapwright.phone.recovery import Policy
 from tapwright.phone.secrets import Secret
 from tapwright.phone.sight import Sight
 from tapwright.phone.steps import step
@@ -24,6 +25,8 @@ from tapwright.screen.selector import Selector
 from tapwright.screen.target import Miss, Target, locate
 from tapwright.screen.text import compile_pattern
 
+P = ParamSpec("P")
+T = TypeVar("T")
 Where = str | Selector
 File = str | PathLike[str]
 
@@ -34,8 +37,8 @@ class Phone:
     A target is literal text or a `Selector`. Timeouts are in seconds, 20 unless given. A failure raises `PhoneError`.
     """
 
-    def __init__(self, driver: Driver, clock: Clock, resources: ExitStack) -> None:
-        self._handset = Handset(driver, clock)
+    def __init__(self, driver: Driver, clock: Clock, resources: ExitStack, policy: Policy | None = None) -> None:
+        self._handset = Handset(driver, clock, policy or Policy())
         self._sight = Sight(self._handset)
         self._resources = resources
         self._launched: dict[str, float] = {}
@@ -69,17 +72,21 @@ class Phone:
             raise UsageError("this phone is closed; connect again")
         return step(self._sight, " ".join(str(part) for part in parts if part is not None))
 
+    def _do(self, job: Callable[Concatenate[Sight, P], T], *arguments: P.args, **options: P.kwargs) -> T:
+        """For a job that sends input. If the phone turns that down unsent, the job starts over with a new look."""
+        return self._handset.insist(partial(job, self._sight, *arguments, **options))
+
     def screen(self) -> list[Item]:
         """The outline of a fresh read of the screen."""
         with self._step("screen"):
-            self._sight.wait()
+            self._sight.looks.refresh()
             return outline(self._handset.secrets.mask_screen(next(self._sight.screens(self._handset.limit(0)))))
 
     def find(self, target: Where) -> Target:
         """What `tap` would press on a fresh read of the screen. Sends nothing."""
         with self._step("find", selector := _visible(target)):
-            self._sight.wait()
-            found = locate(self._sight.one(), selector, self._handset.rules.row_id)
+            self._sight.looks.refresh()
+            found = locate(self._sight.one(selector), selector, self._handset.rules.row_id)
             if isinstance(found, Miss):
                 raise self._sight.missing(found, selector, self._handset.limit(0))
             return found
@@ -99,8 +106,8 @@ class Phone:
 
     def sleep(self, seconds: float) -> None:
         with self._step("sleep", format_duration(seconds)):
-            for _ in self._handset.polls(self._handset.limit(seconds)):
-                self._sight.forget()
+            self._handset.sleep(self._handset.limit(seconds))
+            self._sight.looks.forget()
 
     def read(
         self, target: Where, regex: str | None = None, *, secret: bool = False, timeout: float | None = None
@@ -112,12 +119,12 @@ class Phone:
 
     def tap(self, target: Where, timeout: float | None = None) -> None:
         with self._step("tap", selector := Selector.of(target)):
-            touch.tap(self._sight, selector, timeout)
+            self._do(touch.tap, selector, timeout)
 
     def tap_if(self, target: Where, timeout: float = 0) -> bool:
         """Taps the target if it is there, and says whether it was."""
         with self._step("tap_if", selector := _visible(target)):
-            return touch.tap_if(self._sight, selector, timeout)
+            return self._do(touch.tap_if, selector, timeout)
 
     def tap_row(self, words: str, timeout: float | None = None) -> None:
         """Taps the result row that fits the words best."""
@@ -125,15 +132,15 @@ class Phone:
 
     def long_press(self, target: Where, timeout: float | None = None) -> None:
         with self._step("long_press", selector := Selector.of(target)):
-            touch.long_press(self._sight, selector, timeout)
+            self._do(touch.long_press, selector, timeout)
 
     def turn_on(self, target: Where, timeout: float | None = None) -> None:
         with self._step("turn_on", selector := _visible(target)):
-            touch.turn(self._sight, selector, True, timeout)
+            self._do(touch.turn, selector, True, timeout)
 
     def turn_off(self, target: Where, timeout: float | None = None) -> None:
         with self._step("turn_off", selector := _visible(target)):
-            touch.turn(self._sight, selector, False, timeout)
+            self._do(touch.turn, selector, False, timeout)
 
     def type(self, text: str, into: Where | None = None, timeout: float | None = None) -> None:
         """Appends to the focused field, or with `into` replaces that field's text."""
@@ -141,16 +148,16 @@ class Phone:
             self._handset.secrets.add(text)
         field = None if into is None else Selector.of(into)
         with self._step("type", Selector.of(text), field and f"into {field}"):
-            fields.type_text(self._sight, text, field, timeout)
+            self._do(fields.type_text, text, field, timeout)
 
     def clear(self, target: Where | None = None, timeout: float | None = None) -> None:
         with self._step("clear", field := None if target is None else Selector.of(target)):
-            fields.clear(self._sight, field, timeout)
+            self._do(fields.clear, field, timeout)
 
     def key(self, name: str) -> None:
         code = key_code(name)
         with self._step("key", name):
-            keys.key(self._sight, code)
+            self._do(keys.key, code)
 
     def back(self) -> None:
         self.key("back")
@@ -160,14 +167,14 @@ class Phone:
 
     def hide_keyboard(self) -> None:
         with self._step("hide_keyboard"):
-            if not keys.hide_keyboard(self._sight):
+            if not self._do(keys.hide_keyboard):
                 self._handset.journal.note("no keyboard was up")
 
     def scroll(self, direction: Direction = "down", within: Where | None = None, timeout: float | None = None) -> None:
         """Scrolls one page towards what lies in that direction."""
         container = None if within is None else _visible(within)
         with self._step("scroll", _direction(direction), container and f"in {container}"):
-            scrolling.scroll(self._sight, direction, container, timeout)
+            self._do(scrolling.scroll, direction, container, timeout)
 
     def scroll_to(
         self,
@@ -179,23 +186,23 @@ class Phone:
         """Scrolls until the target shows, for up to 5 minutes unless given a timeout."""
         selector, container = _visible(target), None if within is None else _visible(within)
         with self._step("scroll_to", selector, direction and _direction(direction), container and f"in {container}"):
-            scrolling.scroll_to(self._sight, selector, direction, container, timeout)
+            self._do(scrolling.scroll_to, selector, direction, container, timeout)
 
     def swipe(self, direction: Direction, on: Where | None = None, timeout: float | None = None) -> None:
         """Moves a finger quickly in that direction."""
         start = None if on is None else Selector.of(on)
         with self._step("swipe", _direction(direction), start and f"on {start}"):
-            scrolling.swipe(self._sight, direction, start, timeout)
+            self._do(scrolling.swipe, direction, start, timeout)
 
     def drag(self, target: Where, to: Where, timeout: float | None = None) -> None:
         with self._step("drag", source := Selector.of(target), "to", destination := Selector.of(to)):
-            touch.drag(self._sight, source, destination, timeout)
+            self._do(touch.drag, source, destination, timeout)
 
     def launch(self, app: str | None = None, timeout: float | None = None) -> None:
-        """Opens a package or `PACKAGE/.Activity`. From then on, other apps' words satisfy no step."""
+        """Opens a package, label or `PACKAGE/.Activity`. Other apps' words then satisfy no step."""
         with self._step("launch", app):
             start = self._handset.clock.now()
-            self._launched[apps.launch(self._sight, app, timeout)] = start
+            self._launched[self._do(apps.launch, app, timeout)] = start
 
     def foreground(self, app: str | None = None, timeout: float | None = None) -> None:
         """Waits until the app is in front. From then on, other apps' words satisfy no step."""
@@ -204,22 +211,21 @@ class Phone:
 
     def open(self, url: str, timeout: float | None = None) -> None:
         with self._step("open", url):
-            apps.open_url(self._sight, url, timeout)
+            self._do(apps.open_url, url, timeout)
 
     def stop_app(self, app: str | None = None) -> None:
         with self._step("stop_app", app):
-            apps.stop(self._sight, app, wipe=False)
+            self._do(apps.stop, app, wipe=False)
 
     def clear_data(self, app: str | None = None) -> None:
         with self._step("clear_data", app):
-            apps.stop(self._sight, app, wipe=True)
+            self._do(apps.stop, app, wipe=True)
 
     def grant(self, permission: str, app: str | None = None) -> None:
         """`CAMERA` stands for `android.permission.CAMERA`."""
         name = permission if "." in permission else f"android.permission.{permission.upper()}"
         with self._step("grant", name, app and f"to {app}"):
-            send = partial(self._handset.driver.grant, apps.named(self._sight, app)[0], name)
-            self._sight.act("grant", send, repeatable=True)
+            self._do(Sight.act, "grant", partial(self._handset.driver.grant, apps.named(self._sight, app)[0], name))
 
     def install(self, apk: File) -> None:
         """Installs or updates an app, keeping its data."""
@@ -227,7 +233,7 @@ class Phone:
         if not path.is_file():
             raise UsageError(f"there is no file {path}")
         with self._step("install", path.name):
-            self._sight.act("install", partial(self._handset.driver.install, path), repeatable=True)
+            self._do(Sight.act, "install", partial(self._handset.driver.install, path))
 
     def playing(self, words: str | None = None, app: str | None = None, timeout: float | None = None) -> MediaSession:
         """Waits until the app plays a track whose title, artist and album hold every word."""
@@ -247,7 +253,9 @@ class Phone:
     def tap_notification(self, button: str, app: str | None = None, timeout: float | None = None) -> None:
         with self._step("tap_notification", Selector.of(button)):
             known = app or self._handset.rules.app
-            signals.tap_notification(self._handset, button, known and apps.named(self._sight, app)[0], timeout)
+            package = known and apps.named(self._sight, app)[0]
+            self._handset.insist(partial(signals.tap_notification, self._handset, button, package, timeout))
+            self._sight.looks.forget()
 
     def screenshot(self, file: File | None = None) -> bytes:
         """The screen as a PNG, also written to `file` if given."""

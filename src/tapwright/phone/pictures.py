@@ -2,7 +2,7 @@
 
 from io import BytesIO
 
-from tapwright.drivers.protocol import Driver, Status
+from tapwright.drivers.protocol import SECURE_WINDOW, Driver, Status
 from tapwright.errors import Cause, LinkError, StepError
 
 
@@ -10,8 +10,7 @@ def screenshot(driver: Driver, status: Status) -> bytes:
     from PIL import Image  # slow to import, and most runs take no picture
 
     if status.secure:
-        message = "the app marks this window as secure, so Android gives no picture of it; use `tapwright screen`"
-        raise StepError(Cause.SCREENSHOT_BLOCKED, message)
+        raise StepError(Cause.SCREENSHOT_BLOCKED, SECURE_WINDOW)
     try:
         png = driver.screenshot()
     except LinkError as error:

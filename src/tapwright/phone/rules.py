@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from tapwright.screen.match import by_label, match
+from tapwright.screen.match import Match, by_label, match
 from tapwright.screen.rows import find_rows
 from tapwright.screen.selector import Query, Selector
 from tapwright.screen.text import Fit, fold
@@ -41,20 +41,17 @@ class Rules:
         """The first guard whose words are a whole label, or with `loosely` any part of one."""
         for guard in self.guards:
             found = [m for m in by_label(screen, Query("text", guard.text)) if loosely or m.fit is Fit.WHOLE]
-            if found:
-                # What was typed comes back in suggestions and results, whatever words it holds.
-                typed = {fold(node.value) for node in screen.nodes() if node.editable and node.focused}
+            if nodes := _not_typed(screen, found):
                 exempt = self._targets(screen, target) + _result_rows(screen, self.row_id)
-                for one in found:
-                    if not (one.node.editable or fold(one.label) in typed or any(map(one.node.within, exempt))):
-                        return guard
+                if not all(any(map(node.within, exempt)) for node in nodes):
+                    return guard
         return None
 
     def showing(self, screen: Screen, target: Selector | None) -> list[Dismissal]:
         """The known pop-ups on the screen, but for one that the step itself is about."""
         showing = []
         for rule in self.dismissals:
-            if parts := [one.node for one in match(screen, rule.trigger, self.row_id, shown=True)]:
+            if parts := _not_typed(screen, match(screen, rule.trigger, self.row_id, shown=True)):
                 parts += self._targets(screen, rule.target)
                 wanted = (
                     [one.node for one in match(screen, target, self.row_id) if one.fit > Fit.WORDS] if target else []
@@ -66,6 +63,12 @@ class Rules:
 
     def _targets(self, screen: Screen, target: Selector | None) -> list[Node]:
         return [one.node.control or one.node for one in match(screen, target, self.row_id)] if target else []
+
+
+def _not_typed(screen: Screen, found: list[Match]) -> list[Node]:
+    """Without text fields, and the suggestions that repeat what was typed, whatever words that holds."""
+    typed = {fold(node.value) for node in screen.nodes() if node.editable and node.focused} if found else set()
+    return [one.node for one in found if not (one.node.editable or fold(one.label) in typed)]
 
 
 def _result_rows(screen: Screen, row_id: str | None) -> list[Node]:

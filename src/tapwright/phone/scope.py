@@ -31,8 +31,10 @@ class Scope:
         """
         if self.admits(package) or (package in self._strangers and not after_press):
             return
-        pressed_open = after_press and package != self._driver.home_app()
-        if pressed_open or self._driver.opener(package) in {self.app, *self._opened}:
+        opener = self._driver.opener(package)
+        # An app that was already running keeps its first opener. A call or an alarm is opened by Android or by itself.
+        intrudes = opener in (package, "android", "com.android.server.telecom")
+        if opener in {self.app, *self._opened} or (after_press and not intrudes and package != self._driver.home_app()):
             self.admit(package)
         else:
             self._strangers.add(package)

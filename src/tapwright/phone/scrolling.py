@@ -3,7 +3,7 @@
 from functools import partial
 
 from tapwright.clock import Deadline, format_duration
-from tapwright.errors import Cause, StepError
+from tapwright.errors import Cause, PhoneError, StepError
 from tapwright.geometry import OPPOSITE, Direction
 from tapwright.phone.keys import hide_keyboard
 from tapwright.phone.sight import Sight
@@ -45,7 +45,7 @@ def _stroke(container: Node | Miss, direction: Direction) -> Stroke | Miss:
 
 def scroll(sight: Sight, direction: Direction, within: Selector | None, timeout: float | None) -> None:
     limit = sight.handset.limit(timeout)
-    for screen in sight.screens(limit, within):
+    for screen in sight.screens(limit, within, judging=True):
         stroke = _stroke(_container(sight, screen, within, direction), direction)
         if isinstance(stroke, Stroke):
             drag_slowly(sight, stroke)
@@ -65,11 +65,16 @@ def scroll_to(
         (Selector((anchor,)) for query in selector.queries for how, anchor in query.relations if how == "inside"), None
     )
     ways: list[Direction] = [direction] if direction else []
+    saw_part = settle_for_part = False
     frame, before, scrolls, problem = None, None, 0, None
-    for screen in sight.screens(limit, selector):
+    for screen in sight.screens(limit, selector, judging=True):
         handset.journal.page.points = ()
         handset.journal.saw(screen)
-        if found := match(screen, selector, handset.rules.row_id, shown=True):
+        found = match(screen, selector, handset.rules.row_id, shown=True)
+        # "Item 1" is not reached at "Item 100". Part of a word counts only once the whole list has nothing better.
+        if found and found[0].in_mid_word and not settle_for_part:
+            found, saw_part = [], True
+        if found:
             record(sight, best(found)[0])
             # It has been found either way; this only brings it out from an edge or from under the keyboard.
             acquire(sight, selector, handset.limit(0))
@@ -85,13 +90,16 @@ def scroll_to(
             frame, now = container.bounds, contents(container)
             if now == before:
                 ended = ways.pop(0)
+                if not ways and saw_part and not settle_for_part:
+                    ways, settle_for_part, before = [OPPOSITE[ended]], True, None
+                    continue
                 if not ways:
                     where = f"scrolling {ended} to the end of the list" if direction else "in the whole list"
                     raise _absent(sight, screen, selector, f"{selector} was not found {where}")
             before = now
         stroke = _stroke(container, ways[0] if ways else "down")
         if isinstance(stroke, Miss):
-            before, problem = None, stroke
+            before, problem, settle_for_part = None, stroke, saw_part
             if patience.expired:
                 break
         elif scrolls == MOST_SCROLLS or limit.expired:
@@ -107,14 +115,14 @@ def scroll_to(
     raise StepError(Cause.TIMEOUT, message)
 
 
-def _absent(sight: Sight, screen: Screen, selector: Selector, reason: str) -> StepError:
+def _absent(sight: Sight, screen: Screen, selector: Selector, reason: str) -> PhoneError:
     miss = Miss(Cause.NOT_FOUND, reason, nearest(screen, selector))
     return sight.missing(miss, selector, Deadline.after(0, sight.handset.clock))
 
 
 def swipe(sight: Sight, finger: Direction, on: Selector | None, timeout: float | None) -> None:
     """A quick stroke across the display, or from a target."""
-    point = point_of(sight, on, timeout)[0] if on else None
+    point, target = point_of(sight, on, timeout) if on else (None, None)
     if point is None and sight.handset.gate().keyboard:
         hide_keyboard(sight)  # a stroke over it would type a word
     status = sight.handset.status() if point else sight.unaimed()
@@ -125,5 +133,7 @@ def swipe(sight: Sight, finger: Direction, on: Selector | None, timeout: float |
         raise StepError(
             Cause.UNSUPPORTED, f"there is no room to swipe {finger} from there; start farther from the edge"
         )
-    send = partial(sight.handset.driver.swipe, stroke.start, stroke.end, _SWIPE_SECONDS)
+    send = partial(
+        sight.handset.driver.swipe, stroke.start, stroke.end, _SWIPE_SECONDS, target.node if target else None
+    )
     sight.act("swipe", send, (stroke.start, stroke.end))

@@ -59,7 +59,8 @@ def _forms(secret: str) -> set[str]:
     """Patterns for a secret as apps regroup it, as links encode it, and as messages quote it or cut it short."""
     spelt = {secret, quote(secret, safe="", errors="replace"), printable(secret).replace('"', '\\"')}
     cut = {secret[:length] + "…" for length in range(_FRAGMENT, min(len(secret), 200))}
-    grouped = {r"[\s-]?".join(secret)} if secret.isalnum() and len(secret) >= _FRAGMENT else set()
+    bare = re.sub(r"[\s-]", "", secret)
+    grouped = {r"[\s-]?".join(bare)} if bare.isalnum() and len(bare) >= _FRAGMENT else set()
     return {re.escape(form) for form in spelt | cut} | grouped
 
 

@@ -3,25 +3,23 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from typing import TypeVar
 
 from tapwright.clock import Deadline, format_duration
 from tapwright.drivers.protocol import Look, Status
-from tapwright.errors import Cause, DeviceError, StepError
+from tapwright.errors import Cause, DeviceError, PhoneError, StepError
 from tapwright.geometry import Point
-from tapwright.phone.gate import is_clear
 from tapwright.phone.handset import Handset
+from tapwright.phone.looks import QUIET, Looks
 from tapwright.phone.rules import Dismissal
 from tapwright.phone.scope import Scope
+from tapwright.screen.match import match
 from tapwright.screen.outline import summary
 from tapwright.screen.selector import Selector
 from tapwright.screen.target import Miss
 from tapwright.screen.tree import Screen
 
-SETTLE = 2.5
-"""Seconds that an action gets to show an effect, before a screen that looks as it did is believed."""
-
-_KEPT = 2.0  # seconds for which a look serves the next step too
-_LONGEST_WAIT = 5.0
+T = TypeVar("T")
 _MOST_DISMISSALS = 5
 
 
@@ -38,88 +36,108 @@ def tolerating_unreadable() -> Iterator[None]:
 class Sight:
     def __init__(self, handset: Handset) -> None:
         self.handset = handset
+        self.looks = Looks(handset)
         self.scope = Scope(handset.driver)
-        self.screen: Screen | None = None
-        """The last screen read, with every app's windows. It may be out of date."""
         self.once = False
         """Set while `retry` runs a step again, which takes one look for its target."""
-        self._kept: Look | None = None
-        self._read_at = 0.0
-        self._before: int | None = None
         self._pressed = False
+        self._cleared: list[Dismissal] = []  # pop-ups that have had their step, and are yet to go
 
     @property
-    def current(self) -> Screen | None:
-        return self._kept.screen if self._kept else None
+    def screen(self) -> Screen | None:
+        return self.looks.last
 
     @property
     def in_scope(self) -> bool:
         return self.screen is not None and self.scope.admits(self.screen.package)
 
-    def forget(self) -> None:
-        self._kept = None
+    @property
+    def complete(self) -> bool:
+        """Whether what the last screen lacks is really absent from the app."""
+        return self.screen is not None and self.in_scope and not self.screen.has_blank_web_view
 
     def act(
         self,
         action: str,
-        call: Callable[[], None],
+        call: Callable[[], T],
         points: tuple[Point, ...] = (),
         *,
         opens: bool = False,
-        repeatable: bool = False,
-    ) -> None:
+        quiet: float = QUIET,
+    ) -> T:
         """Sends input, after which the screen must be read again. `opens` says that it may lead to another app."""
-        screen, self._kept = self.current, None
-        self._before = screen.signature if screen else None
+        screen, inputs, pressed = self.looks.current, self.handset.inputs, self._pressed
+        self.looks.forget()
         self._pressed = opens
-        self.handset.send(action, call, points, screen, repeatable)
+        try:
+            return self.handset.send(action, call, points, screen)
+        finally:
+            if self.handset.inputs == inputs:
+                self._pressed = pressed
+            else:
+                self.looks.acted(screen, quiet)
 
-    def screens(self, limit: Deadline, target: Selector | None = None) -> Iterator[Screen]:
+    def screens(self, limit: Deadline, target: Selector | None = None, judging: bool = False) -> Iterator[Screen]:
         """Each readable screen until the limit, and at least one. A failed read is never given as an empty screen.
 
-        After acting, the caller may go on iterating to see the result.
+        `judging` is for a step that concludes something from one look or from what is absent.
+        After acting, or calling `doubts`, the caller may go on iterating to see the result.
         """
         handset = self.handset
         if self.once:
-            limit = replace(limit, seconds=0)
+            limit, judging = replace(limit, seconds=0), True
         # A step that looks once still waits for a screen that can be judged.
         patience = limit if limit.seconds else replace(limit, seconds=handset.rules.step_timeout)
-        cleared: list[Dismissal] = []
         dismissals = 0
         while True:
-            look = self._settled()
-            inputs = handset.inputs
+            look = self._settled(judging)
             if look.screen:
-                showing = handset.rules.showing(look.screen, target)
-                cleared = [rule for rule in cleared if rule in showing]
-                if dismissals < _MOST_DISMISSALS and (rule := next((r for r in showing if r not in cleared), None)):
-                    dismissals += 1
-                    cleared.append(rule)
-                    self._dismiss(rule)
-                    continue
                 screen = self.scope.narrow(look.screen)
+                showing = handset.rules.showing(look.screen, target)
+                if (showing or handset.rules.tripped(screen, target)) and self.doubts():
+                    continue
+                self._cleared = [rule for rule in self._cleared if rule in showing]
+                fresh = [rule for rule in showing if rule not in self._cleared]
+                if dismissals < _MOST_DISMISSALS and fresh:
+                    dismissals += 1
+                    self._dismiss(fresh[0])
+                    continue
                 self.heed_guards(screen, target, loosely=False)
                 yield screen
-                if handset.inputs != inputs:
+                if self.looks.current is not look.screen:
                     continue
-            if (limit if look.screen and self.in_scope else patience).expired:
+            if (limit if look.screen and self.complete else patience).expired:
                 if look.screen is None:
                     raise DeviceError(Cause.SCREEN_UNREADABLE, f"the screen cannot be read: {look.problem}")
                 return
-            self.wait()
+            self.looks.wait()
+
+    def doubts(self) -> bool:
+        """If the last action may still be taking effect, lets it settle and says so: look again before concluding."""
+        if self.looks.calm:
+            return False
+        self._settled(judging=True)
+        self.looks.refresh()
+        return True
 
     def one(self, target: Selector | None = None) -> Screen:
         """One screen of the app, for a step that judges from a single look."""
-        limit = self.handset.limit(0)
-        for screen in self.screens(limit, target):
-            if self.in_scope:
+        for screen in self.screens(self.handset.limit(0), target, judging=True):
+            if self.complete or (target and self.in_scope and match(screen, target, self.handset.rules.row_id)):
                 return screen
-        raise self.stranger()
+        raise self.incomplete()
+
+    def incomplete(self) -> PhoneError:
+        """Why the last screen proves nothing absent."""
+        if not self.in_scope:
+            return self.stranger()
+        message = "the screen cannot be read: its web view exposes no content; reload the page, or use `at X%,Y%`"
+        return DeviceError(Cause.SCREEN_UNREADABLE, message)
 
     def unaimed(self, any_app: bool = False) -> Status:
         """Checks what can be checked before input that is aimed at no element: guards, pop-ups and the app in front."""
         rules = self.handset.rules
-        if rules.guards or rules.dismissals:
+        if rules.guards or rules.dismissals or self.handset.driver.fast:
             with tolerating_unreadable():
                 next(self.screens(self.handset.limit(0.001)))
         status = self.handset.status()
@@ -134,7 +152,7 @@ class Sight:
         message = f"{front} is in front instead of {self.scope.app}; close it, or add a `launch` or `foreground` step"
         return StepError(Cause.NOT_FOUND, message)
 
-    def missing(self, miss: Miss, target: Selector | None, limit: Deadline) -> StepError:
+    def missing(self, miss: Miss, target: Selector | None, limit: Deadline) -> PhoneError:
         """The error for a target that the last screen did not offer."""
         handset = self.handset
         handset.journal.page.candidates = miss.candidates
@@ -145,6 +163,8 @@ class Sight:
             remedy = "do what enables it" if miss.cause is Cause.DISABLED else "close that"
             return StepError(miss.cause, f"{miss.reason}, and that did not change{waited}; {remedy} in an earlier step")
         self.heed_guards(self.scope.narrow(self.screen), target, loosely=True)
+        if self.in_scope and not self.complete:
+            return self.incomplete()
         instead = "" if self.in_scope else f" instead of {self.scope.app}"
         shows = summary(handset.secrets.mask_screen(self.screen))
         return StepError(
@@ -153,13 +173,6 @@ class Sight:
             "check the wording, or get to the right screen first",
         )
 
-    def wait(self) -> None:
-        """Until another look is due."""
-        self.handset.keep_awake()
-        self.handset.vouched = False
-        self.handset.driver.wait_for_change(self.handset.within_run(_LONGEST_WAIT))
-        self.forget()
-
     def heed_guards(self, screen: Screen, target: Selector | None, loosely: bool) -> None:
         if guard := self.handset.rules.tripped(screen, target, loosely):
             self.handset.journal.page.matched = guard.text
@@ -167,50 +180,22 @@ class Sight:
 
     def _dismiss(self, rule: Dismissal) -> None:
         handset, page = self.handset, self.handset.journal.page
-        rules, once, matched = handset.rules, self.once, page.matched
+        rules, once, matched, cleared = handset.rules, self.once, page.matched, [*self._cleared, rule]
         handset.rules, self.once = replace(rules, guards=(), dismissals=()), False
         # The pop-up may be another app's, and pressing its button opens nothing.
         scope, self.scope = self.scope, Scope(handset.driver)
         try:
             rule.clear()
         finally:
-            handset.rules, self.once, self.scope = rules, once, scope
+            handset.rules, self.once, self.scope, self._cleared = rules, once, scope, cleared
         self._pressed = False
         page.matched, page.points = matched, ()
         handset.journal.note(f"dismissed {rule.trigger}")
 
-    def _settled(self) -> Look:
-        """A look that shows the last action's effect, or that was taken once the effect was overdue."""
-        handset = self.handset
-        look = self._look()
-        while look.screen and look.screen.signature == self._before:
-            if handset.clock.now() - handset.last_input >= SETTLE:
-                break
-            self.wait()
-            look = self._look()
+    def _settled(self, judging: bool) -> Look:
+        look = self.looks.settled(judging)
         if look.screen:
             self.scope.follow(look.screen.package, self._pressed)
-            self._before, self._pressed = None, False
-            handset.journal.saw(look.screen)
-        return look
-
-    def _look(self) -> Look:
-        handset = self.handset
-        handset.check()
-        kept = self._kept if handset.clock.now() - self._read_at <= _KEPT else None
-        if kept or handset.last_status is None or not is_clear(handset.last_status):
-            # The window list is cheap, and shows a lock, dialog or keyboard that came since the kept look.
-            status = handset.status()
-            if kept and kept.screen and status == kept.status:
-                return kept
-            if kept:
-                self.wait()
-        look = handset.driver.look()
-        if not is_clear(look.status):
-            handset.gate(look.status)
-            look = handset.driver.look()
-        if handset.gate(look.status) != look.status:
-            look = Look(look.status, None, "the phone keeps going to sleep")
-        self._kept, self._read_at = look, handset.clock.now()
-        self.screen = look.screen or self.screen
+            self._pressed &= not self.looks.calm
+            self.handset.journal.saw(look.screen)
         return look

@@ -1,6 +1,7 @@
 """Media sessions and notifications. Reading them needs no screen, works while locked, and wakes nothing."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 
 from tapwright.android.media import MediaSession
 from tapwright.android.notifications import Notification
@@ -54,6 +55,9 @@ def notification(handset: Handset, package: str, pattern: str | None, secret: bo
     seen = False
     for posted in _posted(handset, limit, lambda one: one.package == package and one.updated >= since):
         seen = True
+        if posted.redacted:
+            message = f"the notification from {package} was redacted by Android, as it holds a code; read it in the app"
+            raise StepError(Cause.REDACTED, message)
         # The body comes before the title, which for a text message is the sender's number.
         for text in sorted(posted.texts, key=lambda text: text == posted.title):
             value = text if pattern is None else extract(pattern, text)
@@ -74,8 +78,8 @@ def tap_notification(handset: Handset, button: str, package: str | None, timeout
         for action in posted.actions:
             if fold(action) == fold(button):
                 handset.journal.page.matched = action
-                handset.journal.sent("notification button", (), None)
-                handset.driver.press_notification(posted.key, action)
+                press = partial(handset.driver.press_notification, posted.key, action)
+                handset.send("notification button", press, gated=action in posted.need_unlock)
                 return
     waited = format_duration(limit.seconds)
     raise StepError(Cause.NOT_FOUND, f"no notification had a {quote(button)} button within {waited}; check its wording")

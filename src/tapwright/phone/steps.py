@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from tapwright.errors import Cause, DeviceError, LinkError, PhoneError, TapwrightError
+from tapwright.errors import Cause, DeviceError, LinkError, PhoneError, StepError, TapwrightError
 from tapwright.phone.events import Failure
 from tapwright.phone.gate import is_clear
 from tapwright.phone.sight import Sight
@@ -18,7 +18,7 @@ def step(sight: Sight, text: str, source: str = "", depth: int = 0) -> Iterator[
     if handset.journal.in_step:
         yield
         return
-    handset.vouched = False
+    handset.vouched, handset.doubt = False, None
     with handset.journal.step(text, source, depth) as page:
         try:
             try:
@@ -27,11 +27,17 @@ def step(sight: Sight, text: str, source: str = "", depth: int = 0) -> Iterator[
             except LinkError:
                 handset.check()  # a call that the run's deadline cut off is no fault of the link
                 raise
+            except StepError:
+                if handset.doubt:
+                    raise handset.doubt from None
+                raise
         except BaseException as error:
             if isinstance(error, PhoneError):
                 _add_context(sight, error)
             page.failure = failure_of(error, sight)
             raise
+        finally:
+            handset.pass_on_notices()
 
 
 def failure_of(error: BaseException, sight: Sight | None = None) -> Failure:
@@ -54,11 +60,11 @@ def _add_context(sight: Sight, error: PhoneError) -> None:
     handset = sight.handset
     status, screen = handset.last_status, None
     if not isinstance(error, DeviceError):
-        screen = sight.current
+        screen = sight.looks.current
         if screen is None and not handset.overdue and error.cause is not Cause.INTERRUPTED:
             with suppress(PhoneError):
-                status = handset.driver.status()
-                screen = handset.driver.look().screen if is_clear(status) else None
+                status = handset.bare.status()
+                screen = handset.bare.look().screen if is_clear(status) else None
         elif screen is None:
             screen = handset.journal.page.screen
     error.foreground = status.foreground if status else None

@@ -1,12 +1,14 @@
 """Finding a target that can be pressed, and pressing it once."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 
 from tapwright.clock import Deadline, format_duration
 from tapwright.errors import Cause, StepError
 from tapwright.geometry import Point
 from tapwright.phone.keys import hide_keyboard
+from tapwright.phone.recovery import OutcomeUnknown
 from tapwright.phone.sight import Sight, tolerating_unreadable
 from tapwright.screen.controls import is_selected_tab, switch_of
 from tapwright.screen.hit import Reach
@@ -14,7 +16,8 @@ from tapwright.screen.lanes import Stroke, nudge
 from tapwright.screen.match import Match, match
 from tapwright.screen.selector import Position, Selector
 from tapwright.screen.target import Miss, Target, aim, choose, nearest
-from tapwright.screen.text import quote
+from tapwright.screen.text import Fit, quote
+from tapwright.screen.tree import Node
 
 Aim = Callable[[Match], Target | Miss]
 _NO_NEED = Reach(None, ())  # of a switch that is already as wanted
@@ -23,14 +26,18 @@ _SCROLL_SPEED = 1300  # pixels a second: slow enough that little fling follows
 _SHORTEST_STROKE = 0.3
 
 
-def acquire(sight: Sight, selector: Selector, limit: Deadline, aim_at: Aim = aim) -> Target | Miss:
+def acquire(
+    sight: Sight, selector: Selector, limit: Deadline, aim_at: Aim = aim, judging: bool = False
+) -> Target | Miss:
     """Waits until the target can be pressed, moving the keyboard or the list if that is all that is in the way."""
     found: Target | Miss = Miss(Cause.NOT_FOUND, f"{selector} was not found")
     nudges, hid_keyboard, screen = 0, False, None
-    for screen in sight.screens(limit, selector):
+    for screen in sight.screens(limit, selector, judging):
         matches = match(screen, selector, sight.handset.rules.row_id)
         chosen = choose(screen, selector, matches) if matches else Miss(Cause.NOT_FOUND, f"{selector} was not found")
         found = chosen if isinstance(chosen, Miss) else aim_at(chosen)
+        if matches and not _is_plain(found) and sight.doubts():
+            continue
         if isinstance(found, Miss) and found.cause is Cause.AMBIGUOUS:
             return found
         if found.match and found.reach and (found.reach.sliver or isinstance(found, Miss)):
@@ -52,9 +59,24 @@ def acquire(sight: Sight, selector: Selector, limit: Deadline, aim_at: Aim = aim
     return found
 
 
+def _is_plain(found: Target | Miss) -> bool:
+    """Whether the target is so clearly the one that no more of the screen need arrive first."""
+    if isinstance(found, Miss) or found.reach.sliver:
+        return False
+    one = found.match
+    return (
+        one.fit is Fit.WHOLE
+        and one.query.kind != "row"
+        and not (one.fallback or one.query.nth or one.query.relations)
+        and one.rank[0]
+    )
+
+
 def record(sight: Sight, found: Match) -> None:
     journal = sight.handset.journal
     journal.page.matched = found.label or found.node.short_id
+    if found.in_mid_word:
+        journal.note(f"it matches only part of a word in {quote(found.label, 60)}")
     if found.fallback:
         journal.note(f"found only by the fallback {found.query}", degraded=True)
 
@@ -80,8 +102,8 @@ def _before_position(sight: Sight, selector: Selector, limit: Deadline) -> Targe
     if selector.queries:
         with tolerating_unreadable():
             found = acquire(sight, selector, limit)
-        if isinstance(found, Miss) and sight.current:
-            sight.heed_guards(sight.scope.narrow(sight.current), selector, loosely=True)
+        if isinstance(found, Miss) and sight.looks.current:
+            sight.heed_guards(sight.scope.narrow(sight.looks.current), selector, loosely=True)
     return found
 
 
@@ -97,8 +119,12 @@ def _position(sight: Sight, position: Position, fallback: bool) -> Point:
     return point
 
 
-def press(sight: Sight, point: Point) -> None:
-    sight.act("tap", partial(sight.handset.driver.tap, point), (point,), opens=True)
+def _node(target: Target | None) -> Node | None:
+    return target.node if target else None
+
+
+def press(sight: Sight, point: Point, target: Target | None) -> None:
+    sight.act("tap", partial(sight.handset.driver.tap, point, _node(target)), (point,), opens=True)
 
 
 def tap(sight: Sight, selector: Selector, timeout: float | None) -> None:
@@ -109,12 +135,12 @@ def tap(sight: Sight, selector: Selector, timeout: float | None) -> None:
 def tap_if(sight: Sight, selector: Selector, timeout: float) -> bool:
     """Only a target that is absent or disabled is passed over: one that is there must be pressed, or explained."""
     limit = sight.handset.limit(timeout)
-    found = acquire(sight, selector, limit)
+    found = acquire(sight, selector, limit, judging=True)
     if isinstance(found, Target):
         _tap_unless_selected(sight, found.point, found)
         return True
-    if not sight.in_scope:
-        raise sight.stranger()
+    if not sight.complete:
+        raise sight.incomplete()
     if found.cause not in (Cause.NOT_FOUND, Cause.DISABLED):
         raise sight.missing(found, selector, limit)
     sight.handset.journal.note(f"skipped: {found.reason}")
@@ -125,22 +151,21 @@ def _tap_unless_selected(sight: Sight, point: Point, target: Target | None) -> N
     if target and is_selected_tab(target.match.node):
         sight.handset.journal.note("that tab is already selected")
     else:
-        press(sight, point)
+        press(sight, point, target)
 
 
 def long_press(sight: Sight, selector: Selector, timeout: float | None) -> None:
-    point, _ = point_of(sight, selector, timeout)
-    sight.act("long press", partial(sight.handset.driver.long_press, point), (point,), opens=True)
+    point, target = point_of(sight, selector, timeout)
+    sight.act("long press", partial(sight.handset.driver.long_press, point, _node(target)), (point,), opens=True)
 
 
 def drag(sight: Sight, source: Selector, destination: Selector, timeout: float | None) -> None:
     # Uncovering one end can move the other, so both must come from the same screen.
     for _ in range(_MOST_NUDGES + 1):
-        end, _target = point_of(sight, destination, timeout)
-        screen = sight.current
-        start, _target = point_of(sight, source, timeout)
-        if sight.current is screen or destination.queries == ():
-            sight.act("drag", partial(sight.handset.driver.drag, start, end), (start, end))
+        end, goal = point_of(sight, destination, timeout)
+        start, target = point_of(sight, source, timeout)
+        if goal is None or target is None or goal.node.screen.shape == target.node.screen.shape:
+            sight.act("drag", partial(sight.handset.driver.drag, start, end, _node(target)), (start, end))
             return
     raise StepError(Cause.NOT_FOUND, f"{source} and {destination} are not on the screen together; scroll to them first")
 
@@ -152,24 +177,35 @@ def drag_slowly(sight: Sight, stroke: Stroke) -> None:
     )
 
 
+@contextmanager
+def on_evidence(sight: Sight) -> Iterator[None]:
+    """For an input whose effect the step goes on to check, so that doubt about its landing need not end the step."""
+    try:
+        yield
+    except OutcomeUnknown as doubt:
+        sight.handset.doubt = doubt
+        sight.handset.journal.note("an input's outcome was unknown, so the screen had to show it", degraded=True)
+
+
 def turn(sight: Sight, selector: Selector, on: bool, timeout: float | None) -> None:
     def at_switch(label: Match) -> Target | Miss:
         switch = switch_of(label.node)
         if switch is None:
             return Miss(Cause.NOT_FOUND, f"no switch was found beside {quote(label.label)}", match=label)
         if switch.checked == on:
-            return Target(label.label, switch.area, switch.area.centre, label, _NO_NEED)
+            return Target(label.label, switch.area, switch.area.centre, label, _NO_NEED, switch)
         return aim(label, switch)
 
     handset, word = sight.handset, "on" if on else "off"
     limit = handset.limit(timeout)
-    found = acquire(sight, selector, limit, at_switch)
+    found = acquire(sight, selector, limit, at_switch, judging=True)
     if isinstance(found, Miss):
         raise sight.missing(found, selector, limit)
     if found.reach is _NO_NEED:
         handset.journal.note(f"it is already {word}")
         return
-    press(sight, found.point)
+    with on_evidence(sight):
+        press(sight, found.point, found)
     limit = handset.limit(timeout)
     for screen in sight.screens(limit, selector):
         # The row's summary may have changed, and with it what the selector fits best.

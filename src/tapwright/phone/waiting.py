@@ -1,9 +1,11 @@
 """Steps that only look: waiting, asking and reading."""
 
+from tapwright.android.system_ui import is_system_dialog
 from tapwright.clock import format_duration
 from tapwright.errors import Cause, StepError
 from tapwright.phone.sight import Sight
 from tapwright.phone.touch import record
+from tapwright.screen.golden import Golden
 from tapwright.screen.match import Match, best, match
 from tapwright.screen.selector import Selector
 from tapwright.screen.target import Candidate, Miss, choose
@@ -29,12 +31,17 @@ def wait(sight: Sight, selector: Selector, timeout: float | None) -> None:
 def wait_gone(sight: Sight, selector: Selector, timeout: float | None) -> None:
     limit = sight.handset.limit(timeout)
     found: list[Match] = []
-    for screen in sight.screens(limit, selector):
-        # Another app on top hides the words without their having gone.
-        if not (found := _shown(sight, screen, selector)) and sight.in_scope:
+    seen_in = {one.node.window.package for one in _shown(sight, sight.screen, selector)} if sight.screen else set()
+    for screen in sight.screens(limit, selector, judging=True):
+        found = _shown(sight, screen, selector)
+        seen_in |= {one.node.window.package for one in found}
+        # Another app, a system dialog or a blank web view hides the words without their having gone.
+        hidden = is_system_dialog(screen.package) and screen.package not in seen_in
+        if not found and sight.complete and not hidden:
             return
     if not found:
-        raise sight.stranger()
+        message = f"a dialog of {screen.package} hides whether {selector} has gone; answer it in an earlier step"
+        raise StepError(Cause.COVERED, message) if sight.complete else sight.incomplete()
     sight.handset.journal.page.candidates = tuple(Candidate(one.label, one.node.area) for one in found[:5])
     message = f"{selector} is still on the screen after {format_duration(limit.seconds)}; give the step more time"
     raise StepError(Cause.TIMEOUT, message)
@@ -47,15 +54,28 @@ def exists(sight: Sight, selector: Selector) -> bool:
     return bool(found)
 
 
+def match_golden(sight: Sight, golden: Golden, timeout: float | None) -> None:
+    for screen in sight.screens(sight.handset.limit(timeout), judging=True):
+        if not (difference := golden.compare(screen)) and sight.complete:
+            return
+    if not sight.complete:
+        raise sight.incomplete()
+    kinds = {"missing": difference.missing, "unexpected": difference.unexpected}
+    found = "; ".join(f"{kind}: {', '.join(map(quote, texts[:10]))}" for kind, texts in kinds.items() if texts)
+    message = f"the screen differs from its golden file ({found}); if it is right, run `tapwright checkup --update`"
+    raise StepError(Cause.TEXT_MISMATCH, message)
+
+
 def read(sight: Sight, selector: Selector, pattern: str | None, secret: bool, timeout: float | None) -> str:
     handset = sight.handset
     limit = handset.limit(timeout)
-    for screen in sight.screens(limit, selector):
+    for screen in sight.screens(limit, selector, judging=True):
         matches = match(screen, selector, handset.rules.row_id)
         values = {one: value for one in matches if (value := _value(one, pattern)) is not None}
         if secret:
-            for value in values.values():
-                handset.secrets.add(value)
+            # Where the pattern missed, the secret is somewhere in the text.
+            for one in matches:
+                handset.secrets.add(values.get(one) or _value(one, "(?s).*") or "")
         # Rivals that all say the same are no ambiguity.
         found = next(iter(values)) if len(set(values.values())) == 1 else choose(screen, selector, list(values))
         if isinstance(found, Match):

@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 
-from tapwright.errors import Mistake, suggestion
+from tapwright.errors import Mistake, RecipeError, suggestion
+from tapwright.recipes.golden import read_golden
 from tapwright.recipes.model import Broken, If, Line, Recipe, Repeat, Statement, Step, Use
 from tapwright.recipes.signature import Call
+from tapwright.recipes.slots import INPUT_FILES
 from tapwright.recipes.template import NAME, names_in
 from tapwright.screen.selector import Selector
 
@@ -22,6 +25,21 @@ def check_recipe(recipe: Recipe, inherits_app: bool) -> list[Mistake]:
     walk = _Walk(recipe, declared, inherits_app or recipe.app is not None)
     found += [*walk.block(recipe.steps), *walk.block(recipe.cleanup)]
     return [Mistake(str(recipe.path), number, message) for number, message in found]
+
+
+def file_problems(call: Call, folder: Path) -> list[str]:
+    """What is wrong with the file that a step reads, unless a value names it."""
+    name = call.argument(*INPUT_FILES)
+    if not name or names_in(name):
+        return []
+    if not (folder / name).is_file():
+        return [f"there is no file {folder / name}"]
+    try:
+        if call.argument("GOLDEN"):
+            read_golden(folder / name)
+    except RecipeError as error:
+        return list(map(str, error.mistakes))
+    return []
 
 
 def outputs_of(recipe: Recipe) -> set[str]:
@@ -78,9 +96,7 @@ class _Walk:
             yield line.number, f"`{call.verb.name}` names no app; give its package, or add `app: PACKAGE` to the header"
         if call.verb.name in ("launch", "foreground"):
             self._has_app = True
-        apk = call.argument("APK")
-        if apk and not names_in(apk) and not (self._recipe.path.parent / apk).is_file():
-            yield line.number, f"there is no file {self._recipe.path.parent / apk}"
+        yield from ((line.number, problem) for problem in file_problems(call, self._recipe.path.parent))
         if call.output:
             self._known.add(call.output.name)
 

@@ -9,11 +9,11 @@ from pathlib import Path
 from tapwright.errors import Mistake, RecipeError, UsageError, suggestion
 from tapwright.home import home
 from tapwright.recipes.checker import check_recipe
+from tapwright.recipes.files import read_text
 from tapwright.recipes.model import Recipe, Step, Use
 from tapwright.recipes.parser import parse_recipe
 
 SUFFIX = ".recipe"
-MAX_BYTES = 256 * 1024
 MAX_USE_DEPTH = 10
 MOST_MISTAKES = 100
 EXAMPLES = Path(__file__).parent / "examples"
@@ -80,24 +80,6 @@ def load_all(paths: Iterable[Path]) -> list[Recipe]:
             found[MOST_MISTAKES:] = [Mistake(found[MOST_MISTAKES].file, 0, f"and {len(found) - MOST_MISTAKES} more")]
         raise RecipeError(found)
     return recipes
-
-
-def read_text(path: Path) -> str:
-    """A file that a user wrote. Raises `RecipeError` if it cannot be read, is too large, or is not UTF-8."""
-    try:
-        with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
-        if len(data) > MAX_BYTES:
-            raise RecipeError(
-                [Mistake(str(path), 0, f"it is larger than the limit of {MAX_BYTES >> 10} KiB; split it")]
-            )
-        # UTF-16 without a byte order mark is valid UTF-8 with a NUL after each letter.
-        return data.replace(b"\0", b"\xff").decode("utf-8-sig")
-    except OSError as error:
-        raise RecipeError([Mistake(str(path), 0, f"it cannot be read: {error.strerror}")]) from None
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise RecipeError([Mistake(str(path), line, "this is not UTF-8 text; save the file as UTF-8")]) from None
 
 
 class _Loader:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 
 from tapwright.errors import UsageError, suggestion
 from tapwright.phone.secrets import Secret
-from tapwright.recipes.model import Recipe, Use
+from tapwright.recipes.model import Recipe, Step, Use
 
 Ask = Callable[[str], str]
 
@@ -46,4 +46,8 @@ def resolve(recipe: Recipe, given: Mapping[str, str], ask: Ask | None = None) ->
         if value is None and ask is None:
             raise UsageError(f"{recipe.task} needs the secret `{name}`; set {variable}")
         values[name] = Secret(ask(name) if value is None and ask else value)
+    for step in (statement for statement in recipe.steps if isinstance(statement, Step)):
+        if set(step.call.names()) <= set(values) and step.call.seeks_nothing(values):
+            empty = next(step.call.names(), "")
+            raise UsageError(f"`{empty}` is empty, so line {step.line.number} of {recipe.task} can match nothing")
     return values

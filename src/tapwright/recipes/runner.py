@@ -8,13 +8,14 @@ from functools import partial
 from tapwright.clock import Deadline
 from tapwright.errors import OUT_OF_REACH, Cause, StepError, TapwrightError, UsageError
 from tapwright.phone.phone import Phone, sight_of
+from tapwright.phone.recovery import OutcomeUnknown
 from tapwright.phone.rules import Dismissal, Guard, Rules
 from tapwright.phone.secrets import Secret
 from tapwright.phone.steps import step
 from tapwright.recipes.model import TOTAL_TIMEOUT, If, Line, Recipe, Repeat, Statement, Step, Use
 from tapwright.recipes.selectors import fill_selector
 from tapwright.recipes.signature import Call
-from tapwright.recipes.slots import FromPhone
+from tapwright.recipes.slots import INPUT_FILES, FromPhone
 from tapwright.recipes.template import Template, fill, names_in
 from tapwright.screen.selector import Selector
 
@@ -127,13 +128,15 @@ class Runner:
             self._handset.rules = outer
 
     def _block(self, frame: _Frame, statements: Sequence[Statement]) -> None:
+        doubt: OutcomeUnknown | None = None
         for index, statement in enumerate(statements):
             match statement:
-                case Step(call=call) if call.retry and isinstance(previous := statements[index - 1], Step):
-                    self._with_retries(frame, statement, previous)
+                case Step(call=call) if call.verb.waits:
+                    self._wait(frame, statement, statements[index - 1], doubt)
+                    doubt = None
                 case Step(call=call):
-                    with self._step(frame, statement.line):
-                        self._call(frame, call)
+                    following = statements[index + 1] if index + 1 < len(statements) else None
+                    doubt = self._act(frame, statement, isinstance(following, Step) and following.call.verb.waits)
                 case If():
                     shows = self._shows(frame, statement.line, statement.condition)
                     self._block(frame.deeper(), statement.body if shows else statement.otherwise)
@@ -164,25 +167,37 @@ class Runner:
 
     def _call(self, frame: _Frame, call: Call) -> None:
         pairs = zip(call.verb.parts, call.bind(frame.values), strict=True)
-        arguments = [frame.recipe.path.parent / value if part.slot == "APK" else value for part, value in pairs]
+        arguments = [frame.recipe.path.parent / value if part.slot in INPUT_FILES else value for part, value in pairs]
         value = call.verb.run(self._phone, *arguments)
         if call.output and isinstance(value, str):
             kept = value if isinstance(value, Secret) else FromPhone(value)
             frame.values[call.output.name] = self.outputs[call.output.name] = kept
 
-    def _with_retries(self, frame: _Frame, waiting: Step, previous: Step) -> None:
+    def _act(self, frame: _Frame, action: Step, wait_follows: bool, suffix: str = "") -> OutcomeUnknown | None:
+        """An input whose outcome is unknown ends the run, unless a wait follows that can prove it."""
+        with self._step(frame, action.line, suffix):
+            try:
+                (self._again if suffix else self._call)(frame, action.call)
+            except OutcomeUnknown as doubt:
+                if not wait_follows:
+                    raise
+                self._handset.journal.note("its outcome is unknown, so the next wait must prove it", degraded=True)
+                return doubt
+        return None
+
+    def _wait(self, frame: _Frame, waiting: Step, previous: Statement, doubt: OutcomeUnknown | None) -> None:
         for attempt in range(waiting.call.retry + 1):
             suffix = f" (retry {attempt})" if attempt else ""
-            if attempt:
-                with self._step(frame, previous.line, suffix):
-                    self._again(frame, previous.call)
+            if attempt and isinstance(previous, Step):
+                doubt = self._act(frame, previous, True, suffix)
+            last = attempt == waiting.call.retry
             try:
                 with self._step(frame, waiting.line, suffix):
+                    self._handset.doubt = doubt if last else None
                     self._call(frame, waiting.call)
                 return
             except StepError as error:
-                timed_out = error.cause in (Cause.NOT_FOUND, Cause.TIMEOUT) and not self._handset.overdue
-                if not timed_out or attempt == waiting.call.retry:
+                if last or error.cause not in (Cause.NOT_FOUND, Cause.TIMEOUT) or self._handset.overdue:
                     raise
 
     def _again(self, frame: _Frame, call: Call) -> None:

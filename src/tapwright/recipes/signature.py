@@ -114,6 +114,15 @@ class Call:
             texts = [query.value for query in argument.every_query()] if isinstance(argument, Selector) else [argument]
             yield from (name for text in texts for name in names_in(text))
 
+    def seeks_nothing(self, values: Mapping[str, str]) -> bool:
+        """Whether the values leave the words that it must find empty."""
+        first = next(iter(self.bind(values)), None)
+        if self.verb.name == "tap_row":
+            return not str(first).strip()
+        if not isinstance(first, Selector) or first.position or self.verb.name in ("tap_if", "wait_gone"):
+            return False
+        return not any(query.value.strip() for query in first.queries)
+
     def bind(self, values: Mapping[str, str]) -> tuple[Any, ...]:
         pairs = zip(self.verb.parts, self.arguments, strict=True)
         return tuple(None if argument is None else SLOTS[part.slot].bind(argument, values) for part, argument in pairs)

@@ -16,6 +16,8 @@ from tapwright.recipes.template import NAME, fill, names_in
 from tapwright.recipes.tokens import Token, Tokens
 from tapwright.screen.selector import Selector
 
+INPUT_FILES = ("APK", "GOLDEN")
+"""Slots whose path is relative to the recipe."""
 COMPARISONS = ("is", "is_not", "contains")
 
 
@@ -102,6 +104,7 @@ SLOTS: dict[str, Slot] = {
     "URL": Slot(lambda tokens: tokens.take("the URL").text, bind=partial(fill, encode=_in_url)),
     "FILE": Slot(lambda tokens: tokens.take("the file").text, lambda token: True, partial(fill, encode=_in_path)),
     "APK": Slot(lambda tokens: tokens.take("the APK").text, bind=partial(fill, encode=_in_path)),
+    "GOLDEN": Slot(lambda tokens: tokens.take("the golden file").text, bind=partial(fill, encode=_in_path)),
     "KEY": Slot(_key),
     "DIRECTION": Slot(_choice("a direction", tuple(OPPOSITE)), lambda token: token.word in OPPOSITE),
     "COMPARISON": Slot(_choice("a comparison", COMPARISONS)),

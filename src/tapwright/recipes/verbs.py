@@ -10,6 +10,8 @@ from tapwright.recipes.signature import Call, Verb
 from tapwright.recipes.tokens import Token, Tokens
 
 if TYPE_CHECKING:
+    from pathlib import Path
+
     from tapwright.geometry import Direction
     from tapwright.phone.phone import Phone
     from tapwright.recipes.slots import Output
@@ -180,7 +182,7 @@ def turn_off(phone: Phone, label: Selector, time: Time) -> None:
     phone.turn_off(label, time)
 
 
-@verb("[TEXT] [from APP] [TIME]", waits=True)
+@verb("[TEXT] [from APP] [TIME]", waits=True, precheck=lambda driver, _: driver.check_signals())
 def playing(phone: Phone, words: str | None, app: str | None, time: Time) -> None:
     """Wait until the app plays a track that holds every word."""
     phone.playing(words, app, time)
@@ -205,7 +207,17 @@ def expect(phone: Phone, actual: str, comparison: str, wanted: str) -> None:
         )
 
 
-@verb("[from APP] [regex REGEX] [as NAME] [TIME]", needs_app=True)
+@verb("GOLDEN [TIME]")
+def golden(phone: Phone, file: Path, time: Time) -> None:
+    """Wait until the screen's texts are those in a golden file."""
+    from tapwright.phone.phone import sight_of
+    from tapwright.phone.waiting import match_golden
+    from tapwright.recipes.golden import read_golden
+
+    match_golden(sight_of(phone), read_golden(file), time)
+
+
+@verb("[from APP] [regex REGEX] [as NAME] [TIME]", needs_app=True, precheck=lambda driver, _: driver.check_signals())
 def notification(phone: Phone, app: str | None, regex: str | None, name: Output | None, time: Time) -> str:
     """Wait for a notification posted or updated during this run, and read it."""
     return phone.notification(app, regex, secret=bool(name and name.secret), timeout=time)

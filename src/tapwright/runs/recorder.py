@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from tapwright.clock import Clock
-from tapwright.errors import DeviceError, PhoneError
+from tapwright.errors import Cause, DeviceError, PhoneError
 from tapwright.home import home, run_log_path
-from tapwright.phone.events import Captured, Event, InputSent, StepFinished
+from tapwright.phone.events import Captured, Event, InputSent, Recovery, StepFinished
 from tapwright.phone.gate import is_clear
 from tapwright.phone.phone import Phone, sight_of
 from tapwright.phone.pictures import screenshot
@@ -32,6 +32,7 @@ class Recorder:
     def __init__(self, task: str, params: Mapping[str, str], clock: Clock, device: str | None = None) -> None:
         self._log, self._traces = RunLog(run_log_path()), TraceStore.under(home())
         self._log.prepare()
+        self._traces.prepare()
         self._time = datetime.now(UTC)
         self.id = f"{self._time:%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
         self._task, self._params, self._device = task, dict(params), device
@@ -41,6 +42,7 @@ class Recorder:
         self._steps: list[StepFinished] = []
         self._files: dict[str, bytes] = {}
         self._step_files: defaultdict[int, list[str]] = defaultdict(list)
+        self._recoveries: defaultdict[int, list[dict[str, Any]]] = defaultdict(list)
         self._no_picture: str | None = None
         self.touched = False
         """Whether any input went to the phone."""
@@ -52,11 +54,15 @@ class Recorder:
     def attach(self, phone: Phone) -> None:
         self._phone, self._secrets = phone, sight_of(phone).handset.secrets
         self._device = phone.device.serial
+        sight_of(phone).handset.journal.run = self.id
         self._detach = phone.listen(self._hear)
 
     def _hear(self, event: Event) -> None:
         if isinstance(event, InputSent):
             self.touched = True
+        elif isinstance(event, Recovery):
+            facts = {"phase": event.phase, "attempt": event.attempt, "maximum": event.maximum, "reason": event.reason}
+            self._recoveries[event.step].append(facts)
         elif isinstance(event, Captured):
             name = f"{len(self._files) + 1}{event.suffix}"
             self._files[name] = event.data
@@ -76,10 +82,10 @@ class Recorder:
                 self._no_picture = _SECRET
             elif handset.overdue:
                 self._no_picture = "the run's time was up"
-            elif not is_clear(status := handset.driver.status()):
+            elif not is_clear(status := handset.bare.status()):
                 self._no_picture = "the phone is locked or asleep"
             else:
-                self._files[FAILURE_PICTURE] = screenshot(handset.driver, status)
+                self._files[FAILURE_PICTURE] = screenshot(handset.bare, status)
         except PhoneError as error:
             self._no_picture = error.message
 
@@ -87,6 +93,7 @@ class Recorder:
         """Writes the run log's entry and the trace."""
         if self._phone:
             self._detach()
+            sight_of(self._phone).handset.journal.run = None
         if self._secrets and FAILURE_PICTURE in self._files:
             del self._files[FAILURE_PICTURE]
             self._no_picture = _SECRET
@@ -111,8 +118,13 @@ class Recorder:
             device_fault=isinstance(error, DeviceError),
         )
         trace = self._trace(result)
-        self._log.append(result)
-        self._traces.add(trace)
+        try:
+            self._log.append(result)
+            self._traces.add(trace)
+        except OSError as problem:
+            ended = "passed" if result.ok else f"failed ({result.error})"
+            message = f"the run {ended}, but cannot be recorded ({problem}); check the disk"
+            raise PhoneError(Cause.FILE_ERROR, message) from None
         return trace
 
     def _mask(self, text: str | None) -> str | None:
@@ -131,6 +143,7 @@ class Recorder:
             degraded=any(note.degraded for note in done.notes),
             notes=[self._secrets.mask(note.message) for note in done.notes],
             files=self._step_files[done.step.number],
+            recoveries=self._recoveries[done.step.number],
             cause=done.failure.cause.value if done.failure else None,
             error=self._mask(done.failure.message) if done.failure else None,
         )

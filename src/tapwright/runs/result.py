@@ -26,6 +26,7 @@ class StepResult:
     files: list[str] = field(default_factory=list)
     cause: str | None = None
     error: str | None = None
+    recoveries: list[dict[str, Any]] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,12 @@ import json
 import os
 import re
 import shutil
+import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from tapwright.errors import UsageError
+from tapwright.errors import Cause, UsageError
 from tapwright.runs.result import RunResult
 
 FORMAT = 1
@@ -69,6 +70,15 @@ class TraceStore:
         if not re.fullmatch(r"[1-9][0-9]{0,8}", keep):
             raise UsageError(f"TAPWRIGHT_KEEP_TRACES is `{keep}`; set it to a number of traces, 1 or more")
         return cls(home / "traces", int(keep))
+
+    def prepare(self) -> None:
+        """Finds out before a run, not after it, that no trace can be written."""
+        try:
+            self.folder.mkdir(parents=True, exist_ok=True)
+            tempfile.TemporaryFile(dir=self.folder).close()
+        except OSError as error:
+            message = f"cannot write traces in {self.folder} ({error.strerror}); set TAPWRIGHT_HOME to another folder"
+            raise UsageError(message, Cause.FILE_ERROR) from None
 
     def add(self, trace: Trace) -> None:
         trace.save(self.folder / trace.run.id)

@@ -60,15 +60,15 @@ def code_boxes(field: Node) -> list[Node]:
 def is_selected_tab(label: Node) -> bool:
     """Whether the label names the one selected item among clickable neighbours.
 
-    Compose and Material take `clickable` off the selected tab. Where it stays, the item must say that it is a tab:
-    a selected "Like" button looks just the same, and a tap on it does something.
+    Compose and Material take `clickable` off the selected tab. Anything that can be pressed must say that it is a
+    tab: a selected "Like" button looks just the same, and so does a title that is selected to make it scroll.
     """
     for node, _ in zip(label.lineage(), range(_TAB_DEPTH), strict=False):
         if node.selected and not node.checkable and (parent := node.parent):
             others = [child for child in parent.children if child is not node and child.clickable]
             if others and not any(other.selected for other in others):
                 names = " ".join((node.role, node.short_id, node.description, parent.role, parent.short_id))
-                return not node.clickable or bool(_TAB_WORDS.search(names))
+                return node.control is None or bool(_TAB_WORDS.search(names))
         if node.clickable:
             break
     return False

@@ -100,4 +100,5 @@ def _listed_window(element: Element) -> Window:
     if kind in (WindowKind.BAR, WindowKind.KEYBOARD):
         # Their "Back", "Home" and "Search" keys and their echo of typed text would compete with the app's own words.
         root, active = None, False
-    return Window(kind, (parse_bounds(element.get("bounds")),), root, package, element.get("title", ""), active)
+    region = (parse_bounds(element.get("bounds")),)
+    return Window(kind, region, root, package, element.get("title", ""), active, element.get("id", ""))

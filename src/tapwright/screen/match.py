@@ -29,6 +29,10 @@ class Match:
         return self.query.kind == "text" and "\n" in self.label.strip() and fold(self.label) != fold(self.query.value)
 
     @property
+    def in_mid_word(self) -> bool:
+        return self.query.kind == "text" and self.fit is Fit.PART
+
+    @property
     def rank(self) -> tuple[bool, ...]:
         """Decides among matches that fit equally well."""
         node = self.node

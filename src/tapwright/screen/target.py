@@ -34,6 +34,7 @@ class Target:
     point: Point
     match: Match
     reach: Reach
+    node: Node
 
 
 @dataclass(frozen=True)
@@ -90,7 +91,7 @@ def aim(found: Match, node: Node | None = None) -> Target | Miss:
     if way.point is None:
         cover = way.worst.name if way.worst else "the edge of the screen"
         return Miss(Cause.COVERED, f"{quote(label)} is covered by {cover}", here, found, way)
-    return Target(label, node.area, way.point, found, way)
+    return Target(label, node.area, way.point, found, way, node)
 
 
 def nearest(screen: Screen, selector: Selector) -> tuple[Candidate, ...]:

@@ -4,6 +4,7 @@ Nodes are views onto the parsed XML and work out each fact when first asked, bec
 a few of them.
 """
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from copy import deepcopy
 from dataclasses import dataclass, replace
@@ -19,6 +20,7 @@ Element: TypeAlias = "etree._Element"
 BULLET = "•"
 LABEL_ATTRIBUTES = ("text", "content-desc", "hint")
 
+_DIGIT = re.compile(r"\d")
 _LISTS = ("ListView", "GridView", "RecyclerView", "AdapterView", "Gallery")
 _FIELDS = ("EditText", "AutoCompleteTextView", "SearchAutoComplete")
 _SCROLLING_PARENTS = etree.XPath("ancestor::*[@scrollable='true']")
@@ -51,6 +53,7 @@ class Window:
     package: str = ""
     title: str = ""
     active: bool = False
+    id: str = ""
 
     @property
     def name(self) -> str:
@@ -321,6 +324,34 @@ class Screen:
                 if window.kind is not WindowKind.BAR
             )
         )
+
+    @cached_property
+    def shape(self) -> int:
+        """Like `signature`, but blind to which digits a label holds, so that a ticking clock is no change."""
+        return hash(
+            tuple(
+                (
+                    _DIGIT.sub("0", f"{node.text}|{node.description}"),
+                    node.bounds,
+                    node.checked,
+                    node.selected,
+                    node.focused,
+                )
+                for root in self.roots
+                for node in root.subtree()
+            )
+        )
+
+    @property
+    def has_tree(self) -> bool:
+        """An app can keep its tree to itself, by giving no root or one of no size."""
+        return any(root.visible and root.window.active for root in self.roots)
+
+    @property
+    def has_blank_web_view(self) -> bool:
+        """A page that has not yet told accessibility services what it shows. Small ones are usually adverts."""
+        views = (node for root in self.roots for node in root.subtree() if node.role == "WebView")
+        return any(len(view.element) == 0 and view.area.area * 3 > self.bounds.area for view in views)
 
     def only(self, keep: Callable[[Window], bool]) -> "Screen":
         """This screen with the other windows emptied: they still cover, but nothing in them is found."""

@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from shlex import quote
 
+from tapwright.android.crashes import Crash, parse_crashes
 from tapwright.android.packages import (
     is_package,
     parse_complaint,
@@ -41,16 +42,16 @@ class Apps:
     def find(self, name: str) -> tuple[str, str | None]:
         package, activity = split_component(name)
         if is_package(package):
-            if package not in self._installed(package):
+            if package not in self.installed(package):
                 raise StepError(Cause.APP_NOT_INSTALLED, f"app is not installed: {package}")
             return package, activity
-        like = [other for other in self._installed("") if re.sub(r"\W", "", name.lower()) in other.lower()]
-        remedy = f"such as {' or '.join(sorted(like, key=len)[:3])}" if like else "or install the companion app"
+        like = [other for other in self.installed("") if re.sub(r"\W", "", name.lower()) in other.lower()]
+        remedy = f"such as {' or '.join(sorted(like, key=len)[:3])}" if like else "or run `tapwright companion install`"
         raise StepError(
             Cause.UNSUPPORTED, f"adb cannot find an app by a label such as `{name}`; give its package, {remedy}"
         )
 
-    def _installed(self, containing: str) -> list[str]:
+    def installed(self, containing: str) -> list[str]:
         return parse_package_list(self._manage(f"pm list packages --user {self._user} {containing}", "list its apps"))
 
     def launch(self, package: str, activity: str | None) -> None:
@@ -98,6 +99,9 @@ class Apps:
         command = f"pm install -r -t --user {self._user} {path}; rm -f {path}"
         self._manage(command, f"install {apk.name}", _INSTALL_SECONDS, confirms=True)
 
+    def uninstall(self, package: str) -> None:
+        self._manage(f"pm uninstall {quote(package)}", f"uninstall {package}", confirms=True)
+
     def _manage(self, command: str, action: str, seconds: float = _START_SECONDS, confirms: bool = False) -> str:
         answer = self._shell.run(command, seconds)
         complaint = parse_complaint(answer.output)
@@ -106,6 +110,10 @@ class Apps:
             remedy = "if the request is right, look in Developer options for a vendor switch that restricts adb"
             raise StepError(Cause.REFUSED, f"the phone refused to {action} ({said}); {remedy}")
         return answer.text
+
+    def crash(self, package: str, since: float) -> Crash | None:
+        log = self._shell.run(f"logcat -d -v threadtime -b crash -T {since - 0.001:.3f}", _START_SECONDS).text
+        return next((crash for crash in reversed(parse_crashes(log)) if crash.is_of(package)), None)
 
     def logs(self, package: str, since: float | None) -> str:
         command = "logcat -d -v threadtime" + (f" -T {since - 0.001:.3f}" if since else "")

@@ -4,22 +4,27 @@ import hashlib
 import re
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
+from tapwright.android.crashes import Crash
 from tapwright.android.input import refused_injection, text_commands, untypable
 from tapwright.android.keys import KEYS
 from tapwright.android.media import MediaSession, parse_media_sessions
 from tapwright.android.notifications import Notification, parse_notifications
-from tapwright.android.packages import parse_complaint
+from tapwright.android.packages import App, parse_complaint
 from tapwright.android.properties import blocks_input, parse_properties
+from tapwright.android.vitals import Vitals
 from tapwright.android.windows import parse_keyboard_shown
 from tapwright.clock import Clock, Deadline
 from tapwright.drivers.adb.apps import Apps
 from tapwright.drivers.adb.reader import Reader
 from tapwright.drivers.adb.server import Server
 from tapwright.drivers.adb.shell import Shell
+from tapwright.drivers.adb.vitals import read_levels, read_load
 from tapwright.drivers.protocol import Device, Look, Status
 from tapwright.errors import Cause, DeviceError, LinkError, StepError
 from tapwright.geometry import Point
+from tapwright.screen.tree import Node
 
 OLDEST_API = 26
 INPUT_BLOCKED = (
@@ -28,22 +33,39 @@ INPUT_BLOCKED = (
 )
 _INPUT_SECONDS = 35.0  # Android waits up to 30 s for the app to take an event
 _SCREENSHOT_SECONDS = 20.0
-_LONG_PRESS_MS = 1000
-_DRAG_MS = 1500
-_KEYS_PER_CALL = 100
+LONG_PRESS_MS = 1000
+DRAG_MS = 1500
 _PNG = b"\x89PNG\r\n\x1a\n"
 
 
 class AdbDriver:
-    name = "adb"
+    """A `device` that is given is taken on trust, which spares a call."""
 
-    def __init__(self, server: Server, serial: str, clock: Clock) -> None:
+    name = "adb"
+    fast = False
+    sets_text = False
+
+    def __init__(self, server: Server, serial: str, clock: Clock, device: Device | None = None) -> None:
         self.shell = Shell(server, serial)
-        answer = self.shell.run("getprop; echo; settings get secure android_id").text
-        self.properties = parse_properties(answer)
-        self.device = _describe(serial, self.properties, answer.rstrip().rpartition("\n")[2])
+        self.notices: list[str] = []
+        self._clock = clock
+        self.device = device or self._identify()
         self._reader = Reader(self.shell, self.device.api, clock)
         self._apps = Apps(self.shell, self.device.api)
+
+    def _identify(self) -> Device:
+        answer = self.shell.run("getprop; echo; settings get secure android_id").text
+        return _describe(self.shell.serial, parse_properties(answer), answer.rstrip().rpartition("\n")[2])
+
+    @property
+    def properties(self) -> dict[str, str]:
+        return parse_properties(self.shell.run("getprop").text)
+
+    def reconnect(self) -> "AdbDriver":
+        if self._identify().identity != self.device.identity:
+            message = f"another phone now answers at {self.shell.serial}; check the address and run again"
+            raise DeviceError(Cause.DEVICE_OFFLINE, message)
+        return self
 
     @property
     def deadline(self) -> Deadline | None:
@@ -61,6 +83,9 @@ class AdbDriver:
 
     def wait_for_change(self, seconds: float) -> None:
         self._reader.wait_for_change(seconds)
+
+    def wait_for_signal(self, seconds: float) -> None:
+        self._clock.sleep(seconds)
 
     def keyboard_shown(self) -> bool:
         # The keyboard's window stays visible while it slides away, when Back already goes to the app.
@@ -85,31 +110,33 @@ class AdbDriver:
     def dismiss_keyguard(self) -> None:
         self.shell.run("wm dismiss-keyguard")
 
-    def tap(self, point: Point) -> None:
+    def tap(self, point: Point, target: Node | None = None) -> None:
         self._input(f"input tap {point.x} {point.y}")
 
-    def long_press(self, point: Point) -> None:
-        self.swipe(point, point, _LONG_PRESS_MS / 1000)
+    def long_press(self, point: Point, target: Node | None = None) -> None:
+        self.swipe(point, point, LONG_PRESS_MS / 1000)
 
-    def swipe(self, start: Point, end: Point, seconds: float) -> None:
+    def swipe(self, start: Point, end: Point, seconds: float, target: Node | None = None) -> None:
         self._input(f"input swipe {start.x} {start.y} {end.x} {end.y} {round(seconds * 1000)}")
 
-    def drag(self, start: Point, end: Point) -> None:
-        self._input(f"input draganddrop {start.x} {start.y} {end.x} {end.y} {_DRAG_MS}")
+    def drag(self, start: Point, end: Point, target: Node | None = None) -> None:
+        self._input(f"input draganddrop {start.x} {start.y} {end.x} {end.y} {DRAG_MS}")
 
     def keys(self, codes: Sequence[int]) -> None:
-        batches = (codes[start : start + _KEYS_PER_CALL] for start in range(0, len(codes), _KEYS_PER_CALL))
-        self._input(*(f"input keyevent {' '.join(map(str, batch))}" for batch in batches))
+        self._input(f"input keyevent {' '.join(map(str, codes))}")
 
-    def check_text(self, text: str) -> None:
+    def check_text(self, text: str, as_keys: bool = False) -> None:
         if (character := untypable(text)) is not None:
             what = "line breaks or tabs" if character in "\r\n\t" else "characters beyond plain ASCII"
-            message = f"adb cannot type {what}, so none of the text was sent; install the companion app to type it"
+            message = f"adb cannot type {what}, so none of the text was sent; run `tapwright companion install`"
             raise StepError(Cause.UNSUPPORTED, message)
 
     def type_text(self, text: str) -> None:
         self.check_text(text)
         self._input(*text_commands(text))
+
+    def set_text(self, field: Node, text: str) -> bool:
+        return False
 
     def _input(self, *commands: str) -> None:
         for index, command in enumerate(commands):
@@ -127,6 +154,12 @@ class AdbDriver:
 
     def find_app(self, name: str) -> tuple[str, str | None]:
         return self._apps.find(name)
+
+    def is_installed(self, package: str) -> bool:
+        return package in self._apps.installed(package)
+
+    def uninstall(self, package: str) -> None:
+        self._apps.uninstall(package)
 
     def launch(self, package: str, activity: str | None) -> None:
         self._apps.launch(package, activity)
@@ -155,12 +188,18 @@ class AdbDriver:
     def logs(self, package: str, since: float | None) -> str:
         return self._apps.logs(package, since)
 
+    def crash(self, package: str, since: float) -> Crash | None:
+        return self._apps.crash(package, since)
+
     def time(self) -> float:
         # Older phones do not know %N and print it as it is.
         found = re.match(r"\d+(\.\d+)?", self.shell.run("date +%s.%N").text)
         if found is None:
             raise DeviceError(Cause.REFUSED, "the phone did not tell its time; run `tapwright doctor --full`")
         return float(found[0])
+
+    def check_signals(self) -> None:
+        """`dumpsys` has them on every Android."""
 
     def media(self) -> list[MediaSession] | None:
         return parse_media_sessions(self.shell.run("dumpsys media_session").text)
@@ -169,10 +208,29 @@ class AdbDriver:
         return parse_notifications(self.shell.run("dumpsys notification --noredact").text)
 
     def check_notification_buttons(self) -> None:
-        raise StepError(Cause.UNSUPPORTED, "adb cannot press a notification's button; install the companion app")
+        raise StepError(
+            Cause.UNSUPPORTED, "adb cannot press a notification's button; run `tapwright companion install`"
+        )
 
     def press_notification(self, key: str, action: str) -> None:
         self.check_notification_buttons()
+
+    def apps(self) -> list[App]:
+        return [App(package) for package in self._apps.installed("")]
+
+    def icon(self, package: str) -> bytes:
+        raise StepError(Cause.UNSUPPORTED, "adb cannot read an app's icon; run `tapwright companion install`")
+
+    def vitals(self) -> Vitals:
+        return Vitals.of(read_levels(self.shell) | self.load())
+
+    def load(self) -> dict[str, Any]:
+        """The vitals that only the shell may read."""
+        return read_load(self.shell, self._clock)
+
+    def facts(self, properties: Sequence[str], members: Sequence[str]) -> dict[str, str | None]:
+        known = self.properties if properties else {}
+        return {key: known.get(key) or None for key in properties}
 
     def close(self) -> None:
         """Each call has its own connection, so nothing is left open."""

@@ -8,7 +8,7 @@ from tapwright.android.system_ui import asks_for_owner
 from tapwright.android.windows import SystemWindow, parse_display, parse_focused_window, parse_foreground, parse_windows
 from tapwright.clock import Clock
 from tapwright.drivers.adb.shell import Shell
-from tapwright.drivers.protocol import Look, Status
+from tapwright.drivers.protocol import NO_TREE, Look, Status
 from tapwright.errors import DumpError
 from tapwright.screen.dump import parse_dump
 from tapwright.screen.tree import Screen, Window, WindowKind
@@ -35,6 +35,7 @@ class _Reading:
     status: Status
     above: list[SystemWindow] | None
     """What takes touches above the focused window. None when the window list was unreadable."""
+    focused: SystemWindow | None
 
 
 class Reader:
@@ -43,9 +44,12 @@ class Reader:
         self._clock = clock
         self._tries_with_windows = _PATIENCE if api >= _WINDOWS_FROM_API else 0
         self._last_dump = -DUMP_GAP
+        self._focus = ""
 
     def status(self) -> Status:
-        return _interpret(self._run(_STATUS, _STATUS_SECONDS)).status
+        status = _interpret(self._run(_STATUS, _STATUS_SECONDS)).status
+        self._focus = status.focus
+        return status
 
     def wait_for_change(self, seconds: float) -> None:
         self._clock.sleep(max(min(self._last_dump + DUMP_GAP - self._clock.now(), seconds), 0))
@@ -69,6 +73,7 @@ class Reader:
         self._last_dump = self._clock.now()
         said, xml, *status = self._run((dump, f"cat {path} 2>/dev/null; rm -f {path}", *_STATUS), _DUMP_SECONDS)
         reading = _interpret(status)
+        moved, self._focus = self._focus != reading.status.focus, reading.status.focus
         if not xml.strip():
             complaint = said.decode("utf-8", "replace")
             return Look(reading.status, None, _explain(complaint)), "dumped to" in complaint
@@ -76,10 +81,12 @@ class Reader:
             screen = parse_dump(xml)
         except DumpError as error:
             return Look(reading.status, None, error.message), False
-        if not any(root.visible for root in screen.roots) or not any(w.active for w in screen.windows):
-            return Look(reading.status, None, "the app in front exposes no accessibility tree"), all_windows
+        if not screen.has_tree:
+            return Look(reading.status, None, NO_TREE), all_windows
         if reading.above is None:
             return Look(reading.status, None, "the window list, which shows the keyboard, is unreadable"), False
+        if moved and reading.focused and not _is_of(screen, reading.focused):
+            return Look(reading.status, None, "another window came up while it was being read"), False
         return Look(reading.status, _with_covers(screen, reading, all_windows)), False
 
     def _run(self, commands: tuple[str, ...], seconds: float) -> list[bytes]:
@@ -110,7 +117,15 @@ def _interpret(outputs: list[bytes]) -> _Reading:
         display=parse_display(displays),
         stack=hash(tuple(window for window in listed if window.touchable)),
     )
-    return _Reading(status, None if windows is None else [window for window in over if window.touchable])
+    covers = [window for window in over if window.touchable]
+    return _Reading(status, None if windows is None else covers, None if depth is None else listed[depth])
+
+
+def _is_of(screen: Screen, window: SystemWindow) -> bool:
+    """Whether the dump is of this window, by app and size. Some time passes between the dump and the window list."""
+    area = sum(rect.area for rect in window.touchable)
+    roots = (root for root in screen.roots if root.window.active)
+    return any(root.window.package == window.package and 0.75 * area <= root.area.area <= 1.25 * area for root in roots)
 
 
 def _with_covers(screen: Screen, reading: _Reading, all_windows: bool) -> Screen:
@@ -127,7 +142,7 @@ def _with_covers(screen: Screen, reading: _Reading, all_windows: bool) -> Screen
 
 def _explain(complaint: str) -> str:
     if "idle state" in complaint:
-        return "it never stops changing, which a plain adb dump cannot read; use the companion app or `at X%,Y%`"
+        return "it never stops changing, which adb cannot read; run `tapwright companion install`"
     if "null root" in complaint:
         return "no window is active on it"
     if "already registered" in complaint or "exit=137" in complaint:

@@ -98,6 +98,45 @@ class Server:
             raw.settimeout(seconds)
             yield connection
 
+    @property
+    def is_local(self) -> bool:
+        return self.host in _LOCAL
+
+    def forwarded(self, serial: str, remote: str) -> int | None:
+        """The local port that already leads to this socket of this phone."""
+        found = re.search(rf"^{re.escape(serial)} tcp:(\d+) {re.escape(remote)}$", self.ask("host:list-forward"), re.M)
+        return int(found[1]) if found else None
+
+    def forward(self, serial: str, remote: str) -> int:
+        """On a port that adb picks: a fixed one would silently take over another phone's."""
+        with self._about(serial) as connection:
+            connection.send_command(f"host-serial:{serial}:forward:tcp:0;{remote}")
+            connection.check_okay()
+            connection.check_okay()
+            return int(connection.read_string_block())
+
+    def remove_forward(self, serial: str, port: int) -> None:
+        with self._about(serial) as connection:
+            connection.send_command(f"host-serial:{serial}:killforward:tcp:{port}")
+            connection.check_okay()
+
+    def stream(self, serial: str, remote: str) -> socket.socket:
+        """A connection to a socket on the phone, with no forward."""
+        with self._about(serial) as connection:
+            for request in (f"host:transport:{serial}", remote):
+                connection.send_command(request)
+                connection.check_okay()
+            stream: socket.socket = connection.conn.dup()
+            return stream
+
+    @contextmanager
+    def _about(self, serial: str) -> Iterator[adbutils.AdbConnection]:
+        with self.open() as connection:
+            try:
+                yield connection
+            except (adbutils.AdbError, OSError, ValueError) as error:
+                raise state_error(serial, str(error)) from None
+
     def ask(self, request: str, seconds: float = CALL_SECONDS) -> str:
         with self.open(seconds) as connection:
             try:
@@ -114,7 +153,7 @@ class Server:
             with self.open():
                 return
         except LinkError:
-            if self.host not in _LOCAL:
+            if not self.is_local:
                 raise
         try:
             command = [adbutils.adb_path(), "-P", str(self.port), "start-server"]

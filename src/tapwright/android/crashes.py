@@ -1,0 +1,45 @@
+"""Crashes, from logcat."""
+
+import re
+from dataclasses import dataclass
+
+# The `threadtime` and `time` formats.
+_LINE = re.compile(r"^[\d-]+ [\d:.]+ +(?:(\d+) +\d+ [EF] (\w+) *|[EF]/(\w+) *\( *(\d+)\)): ?(.*?)\r?$", re.MULTILINE)
+_MOST_LINES = 200
+
+
+@dataclass(frozen=True)
+class Crash:
+    process: str
+    stack: str
+
+    @property
+    def headline(self) -> str:
+        return self.stack.partition("\n")[0]
+
+    def is_of(self, package: str) -> bool:
+        return self.process.partition(":")[0] == package
+
+
+def parse_crashes(logcat: str) -> list[Crash]:
+    """Java exceptions and native crashes, oldest first. Other processes' lines may stand between a stack's."""
+    reports: list[list[str]] = []
+    open_reports: dict[tuple[str, str], list[str]] = {}
+    for pid, tag, brief_tag, brief_pid, message in _LINE.findall(logcat):
+        writer = (tag or brief_tag, pid or brief_pid)
+        if message.startswith(("FATAL EXCEPTION", "*** *** ***")) and writer[0] in ("AndroidRuntime", "DEBUG"):
+            open_reports[writer] = []
+            reports.append(open_reports[writer])
+        elif writer in open_reports:
+            open_reports[writer].append(message)
+    return [crash for lines in reports if (crash := _crash(lines))]
+
+
+def _crash(lines: list[str]) -> Crash | None:
+    for index, line in enumerate(lines):
+        if found := re.match(r"Process: ([\w.:]+), PID|pid: .*>>> ([\w.:]+) <<<", line):
+            rest = [
+                later for later in lines[index + 1 :] if not later.startswith(("uid: ", "tagged_addr", "pac_enabled"))
+            ]
+            return Crash(found[1] or found[2], "\n".join(rest[:_MOST_LINES]))
+    return None

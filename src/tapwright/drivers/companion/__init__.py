@@ -1,0 +1,4 @@
+"""The driver for our own app on the phone, and setting that app up. docs/companion-protocol.md is the contract."""
+
+PACKAGE = "dev.tapwright.companion"
+PROTOCOL = 1

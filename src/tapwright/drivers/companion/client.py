@@ -1,0 +1,99 @@
+"""Operations on the companion. An action has an id, so sending it again after a broken connection is safe."""
+
+from typing import Any
+
+from tapwright.clock import Clock, Deadline
+from tapwright.drivers.companion.link import Link, Reply, unavailable
+from tapwright.drivers.protocol import Stale
+from tapwright.errors import Cause, LinkError, StepError
+
+REBIND_SECONDS = 4.0
+"""How long the service may be away. Any `uiautomator dump` unbinds it for a moment."""
+
+_CALL_SECONDS = 10.0
+_BEAT = 0.1
+
+
+class Declined(StepError):
+    """The companion did nothing, and its `code` says why."""
+
+    def __init__(self, code: str, message: str) -> None:
+        cause = Cause.UNSUPPORTED if code in ("unsupported", "unknown_operation", "listener_off") else Cause.REFUSED
+        remedy = "run `tapwright companion status`" if cause is Cause.UNSUPPORTED else "try it by hand to see why"
+        super().__init__(cause, f"the companion app declined: {message.rstrip('.')}; {remedy}")
+        self.code, self.reason = code, message
+
+
+class Client:
+    def __init__(self, link: Link, identity: str, clock: Clock) -> None:
+        self._link = link
+        self._identity = identity
+        self._clock = clock
+        self._actions = 0
+        self.hello: Reply = {}
+        self.changes = 0
+        self.deadline: Deadline | None = None
+
+    def greet(self) -> Reply:
+        hello = self.read("hello")
+        # Only the real receiver was told this, so neither another phone nor another app on the socket can know it.
+        if hello.get("identity") != self._identity:
+            raise unavailable("that answered is not the one on this phone")
+        self.hello, self._actions = hello, 0
+        return hello
+
+    def read(self, operation: str, seconds: float = _CALL_SECONDS, **arguments: Any) -> Reply:
+        limit = Deadline.after(REBIND_SECONDS, self._clock)
+        while (reply := self._request(operation, arguments, seconds)[0]).get("error") == "service_off":
+            if limit.expired or (self.deadline and self.deadline.expired):
+                raise unavailable("runs, but its accessibility service is off")
+            self._clock.sleep(_BEAT)
+        if operation != "wait":
+            self.changes = reply.get("changes", self.changes)
+        return _checked(reply)
+
+    def act(self, operation: str, seconds: float = _CALL_SECONDS, **arguments: Any) -> None:
+        self._actions += 1
+        tag = {"epoch": self.hello["epoch"], "client": self.hello["client"], "id": self._actions}
+        reply, resent = self._request(operation, arguments | tag, seconds)
+        code = reply.get("error")
+        # A restarted companion cannot have run the only copy of a request.
+        if code == "outcome_unknown" and self._greet_after_doubt() != tag["epoch"] and not resent:
+            raise Stale("the companion had restarted")
+        if code in ("outcome_unknown", "internal"):
+            raise LinkError(Cause.COMPANION_UNAVAILABLE, f"the companion says: {reply.get('message')}", maybe_sent=True)
+        if code in ("stale", "locked", "service_off"):
+            raise Stale(str(reply.get("message")))
+        _checked(reply)
+
+    def _greet_after_doubt(self) -> object:
+        try:
+            return self.greet()["epoch"]
+        except LinkError as error:
+            error.maybe_sent = True
+            raise
+
+    def _request(self, operation: str, arguments: dict[str, Any], seconds: float) -> tuple[Reply, bool]:
+        """The reply, and whether an earlier copy of the request may have arrived."""
+        try:
+            return self._link.request(operation, arguments, self._within(seconds)), False
+        except LinkError as first:
+            if not first.maybe_sent or (self.deadline and self.deadline.expired):
+                raise
+        try:
+            return self._link.request(operation, arguments, self._within(seconds)), True
+        except LinkError as second:
+            second.maybe_sent = True
+            raise
+
+    def _within(self, seconds: float) -> float:
+        return max(min(seconds, self.deadline.remaining), 0.001) if self.deadline else seconds
+
+    def close(self) -> None:
+        self._link.close()
+
+
+def _checked(reply: Reply) -> Reply:
+    if "error" in reply:
+        raise Declined(str(reply["error"]), str(reply.get("message", "")))
+    return reply

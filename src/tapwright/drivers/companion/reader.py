@@ -1,0 +1,136 @@
+"""Reading the screen through the companion, and through one dump where Android hides things from it."""
+
+from dataclasses import replace
+from typing import Any
+
+from tapwright.android.lock import Lock
+from tapwright.android.system_ui import SYSTEM_UI, is_system_dialog
+from tapwright.clock import Clock
+from tapwright.drivers.adb.driver import AdbDriver
+from tapwright.drivers.companion.client import Client, Declined
+from tapwright.drivers.protocol import NO_TREE, Look, Status
+from tapwright.errors import DumpError
+from tapwright.geometry import Point, Rect
+from tapwright.screen.dump import parse_dump
+from tapwright.screen.tree import Node, Screen
+
+STILL_MS = 50
+"""How long a target must have kept its place: three frames, so that anything that slides has moved."""
+
+_REREAD = 0.5  # seconds; some apps change without sending an event
+_LEAST_GAP = 0.03  # between reads of a screen that never rests
+_HIDES_FROM_API = 34
+_TREELESS = 1.5  # seconds after which a window with no tree is no longer just on its way
+
+
+class Reader:
+    def __init__(self, client: Client, adb: AdbDriver | None, api: int, clock: Clock) -> None:
+        self._client, self._adb, self._api, self._clock = client, adb, api, clock
+        self._stamp: dict[str, Any] = {}
+        self._read_at = float("-inf")
+        self._treeless: tuple[int, float] | None = None
+        self._dumped: tuple[object, Look] | None = None
+        self.by_dump = False
+        """Whether the last look came from a dump. Android 17 drops the companion's gestures on such a screen."""
+
+    def status(self) -> Status:
+        return _status(self._client.read("status")["status"])
+
+    def wait_for_change(self, seconds: float) -> None:
+        seconds, start = min(seconds, _REREAD), self._clock.now()
+        self._client.read("wait", since=self._client.changes, timeout_ms=max(round(seconds * 1000), 1))
+        self._clock.sleep(min(self._read_at + _LEAST_GAP, start + seconds) - self._clock.now())
+
+    def touched(self) -> None:
+        self._dumped = None
+
+    def look(self) -> Look:
+        look = self._own_look()
+        self.by_dump = False
+        if self._adb is None or not look.status.awake or look.status.lock is not Lock.UNLOCKED:
+            return look
+        if self._dumped and self._dumped[0] == _outward(look):
+            self.by_dump = True
+            return replace(self._dumped[1], status=look.status)
+        front = look.screen.package if look.screen else None
+        if front == SYSTEM_UI or self._stays_treeless(look):
+            # Only the window manager can name a fingerprint prompt whose views are hidden.
+            if look.status.needs_owner or self._adb.status().needs_owner:
+                return replace(look, status=replace(look.status, needs_owner=True))
+        elif not (front and is_system_dialog(front)):
+            return look
+        return self._dump(self._adb) if self._api >= _HIDES_FROM_API else look
+
+    def _dump(self, adb: AdbDriver) -> Look:
+        """It serves until the next input or change: each dump unbinds the companion, which must not go on and on."""
+        dumped = adb.look()
+        own = self._own_look()  # waits for the rebind
+        if (
+            dumped.status.foreground != own.status.foreground
+            and own.screen
+            and not is_system_dialog(own.screen.package)
+        ):
+            return own
+        self.by_dump = dumped.screen is not None
+        look = replace(dumped, status=own.status) if self.by_dump else own
+        self._dumped = (_outward(own), look)
+        return look
+
+    def _stays_treeless(self, look: Look) -> bool:
+        if look.problem != NO_TREE:
+            self._treeless = None
+        elif self._treeless is None or self._treeless[0] != look.status.stack:
+            self._treeless = (look.status.stack, self._clock.now())
+        return self._treeless is not None and self._clock.now() - self._treeless[1] >= _TREELESS
+
+    def _own_look(self) -> Look:
+        try:
+            reply = self._client.read("screen")
+        except Declined as declined:
+            return Look(self.status(), None, declined.reason)
+        finally:
+            self._read_at = self._clock.now()
+        status = _status(reply["status"])
+        self._stamp = {"stack": reply["status"]["stack"], "seen_ms": reply["seen_ms"]}
+        try:
+            screen = Screen(parse_dump(reply["xml"].encode("utf-8", "replace")).windows, status.display)
+        except DumpError as error:
+            return Look(status, None, error.message)
+        return Look(status, screen, still=False) if screen.has_tree else Look(status, None, NO_TREE)
+
+    def expectation(self, target: Node | None, point: Point | None = None) -> dict[str, Any]:
+        """What the phone must still find before it acts."""
+        if target is None:
+            return {}
+        labels = [label for n in target.subtree() for key in ("text", "content-desc") if (label := n.element.get(key))]
+        expect = self._stamp | {
+            "still_ms": STILL_MS if point else 0,
+            "window": int(target.window.id),
+            "class": target.element.get("class", ""),
+            "id": target.id,
+            "bounds": target.bounds,
+            "enabled": target.enabled,
+            "checked": target.checked,
+            "labels": labels,
+        }
+        if point:
+            expect["clickables"] = sum(node.bounds.holds(point) for node in target.root.clickables())
+        return {"expect": expect}
+
+
+def _outward(look: Look) -> object:
+    return look.status, look.screen and look.screen.signature
+
+
+def _status(status: dict[str, Any]) -> Status:
+    return Status(
+        awake=bool(status["awake"]),
+        lock=Lock.SECURE if status["device_locked"] else Lock.SWIPE if status["keyguard"] else Lock.UNLOCKED,
+        needs_owner=bool(status["prompt"]),
+        foreground=status["foreground"],
+        focus=status["focus"],
+        keyboard=bool(status["keyboard"]),
+        secure=False,
+        display=Rect(0, 0, *status["display"]),
+        stack=hash(status["stack"]),
+    )

@@ -1,0 +1,128 @@
+"""Looks at the screen: past the lock gate, after the last action, and settled."""
+
+from dataclasses import dataclass
+
+from tapwright.drivers.protocol import Look
+from tapwright.phone.gate import is_clear
+from tapwright.phone.handset import Handset
+from tapwright.screen.tree import Screen
+
+SETTLE = 2.5
+"""Seconds that an action gets to show an effect, before a screen that looks as it did is believed."""
+
+QUIET = 0.3
+"""Seconds for which a quickly read screen must stay the same before anything is concluded from what it lacks."""
+
+_KEPT = 2.0  # seconds for which a slow look serves the next step too
+_LONGEST_WAIT = 5.0
+
+
+@dataclass
+class _Effect:
+    """The last action's effect, until it has been seen to settle."""
+
+    before: Screen | None
+    quiet: float
+    seen: bool = False
+
+
+class Looks:
+    def __init__(self, handset: Handset) -> None:
+        self._handset = handset
+        self._kept: Look | None = None
+        self._read_at = 0.0
+        self._effect: _Effect | None = None
+        self.last: Screen | None = None
+        """The last screen read, with every app's windows. It may be out of date."""
+
+    @property
+    def current(self) -> Screen | None:
+        """The last screen read, unless an action or a wait has come since."""
+        return self._kept.screen if self._kept else None
+
+    @property
+    def calm(self) -> bool:
+        """Whether the last action's effect has settled."""
+        return self._effect is None
+
+    def forget(self) -> None:
+        self._kept = None
+
+    def acted(self, before: Screen | None, quiet: float = QUIET) -> None:
+        self._kept, self._effect = None, _Effect(before, quiet)
+
+    def wait(self, seconds: float = _LONGEST_WAIT) -> None:
+        """Until another look is due."""
+        handset = self._handset
+        handset.keep_awake()
+        handset.vouched = False
+        handset.driver.wait_for_change(handset.within_run(seconds))
+        self.forget()
+
+    def refresh(self) -> None:
+        """Makes the next look a new one."""
+        if self._kept and not self._handset.driver.fast:
+            self.wait()
+        self.forget()
+
+    def settled(self, judging: bool) -> Look:
+        """A look that shows the last action's effect, or that was taken once the effect was overdue.
+
+        With `judging`, the effect has also come to rest, and a clock that ticks does not pass for it.
+        """
+        look, effect = self._look(), self._effect
+        if effect is None:
+            return look
+        while look.screen and self._since_input() < SETTLE and _as_before(look, look.screen, effect, judging):
+            self.wait()
+            look = self._look()
+        if look.screen:
+            effect.seen = True
+            if judging and not look.still:
+                look = self._at_rest(look, effect.quiet)
+            if judging or look.still or self._since_input() >= SETTLE + effect.quiet:
+                self._effect = None
+        return look
+
+    def _at_rest(self, look: Look, quiet: float) -> Look:
+        clock = self._handset.clock
+        since = clock.now()
+        while self._since_input() < SETTLE + quiet and (left := round(since + quiet - clock.now(), 6)) > 0:
+            self.wait(left)
+            earlier, look = look, self._look()
+            if not (look.screen and earlier.screen and look.screen.shape == earlier.screen.shape):
+                since = clock.now()
+        return look
+
+    def _since_input(self) -> float:
+        return self._handset.clock.now() - self._handset.last_input
+
+    def _look(self) -> Look:
+        handset, driver = self._handset, self._handset.driver
+        handset.check()
+        if not driver.fast:
+            kept = self._kept if handset.clock.now() - self._read_at <= _KEPT else None
+            if kept or handset.last_status is None or not is_clear(handset.last_status):
+                # The window list is cheap, and shows a lock, dialog or keyboard that came since the kept look.
+                status = handset.status()
+                if kept and kept.screen and status == kept.status and self._kept:
+                    return kept
+                if kept:
+                    self.wait()
+        look = driver.look()
+        if not is_clear(look.status):
+            handset.gate(look.status)
+            look = driver.look()
+        if handset.gate(look.status) != look.status:
+            look = Look(look.status, None, "the phone keeps going to sleep")
+        self._kept, self._read_at = look, handset.clock.now()
+        self.last = look.screen or self.last
+        return look
+
+
+def _as_before(look: Look, screen: Screen, effect: _Effect, judging: bool) -> bool:
+    if effect.before is None:
+        return False
+    if judging and not look.still:
+        return screen.shape == effect.before.shape
+    return not effect.seen and screen.signature == effect.before.signature

@@ -58,7 +58,9 @@ class Look:
 
     def node(self, label):
         nodes = self.document.iter("node")
-        return next(node for node in nodes if label in (node.get("text"), node.get("content-desc"), node.get("hint")))
+        found = [node for node in nodes if label in (node.get("text"), node.get("content-desc"), node.get("hint"))]
+        assert found, f"no {label!r} in {self.reply['xml']}"
+        return found[0]
 
     def expect(self, label, still_ms=0):
         node = self.node(label)

@@ -3,7 +3,7 @@
          xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
   <modelVersion>4.0.0</modelVersion>
 
-  <!-- Maven fetches, formats and tests. scripts/build-companion makes the APK. -->
+  <!-- Maven fetches, formats and compiles. scripts/build-companion makes the APK, and scripts/check-companion tests. -->
   <groupId>dev.tapwright</groupId>
   <artifactId>companion</artifactId>
   <version>1</version>
@@ -83,6 +83,53 @@
                   <destFileName>aapt2.jar</destFileName>
                 </artifactItem>
               </artifactItems>
+            </configuration>
+          </execution>
+          <execution>
+            <!-- Robolectric would fetch these itself, ignoring Maven's mirrors and proxies. -->
+            <id>androids</id>
+            <goals><goal>copy</goal></goals>
+            <phase>generate-test-resources</phase>
+            <configuration>
+              <outputDirectory>${project.build.directory}/androids</outputDirectory>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>org.robolectric</groupId><artifactId>android-all-instrumented</artifactId>
+                  <version>${android.8}-i7</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.robolectric</groupId><artifactId>android-all-instrumented</artifactId>
+                  <version>${android.14}-i7</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.robolectric</groupId><artifactId>android-all-instrumented</artifactId>
+                  <version>${android.15}-i7</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.robolectric</groupId><artifactId>android-all-instrumented</artifactId>
+                  <version>${android.17}-i7</version>
+                </artifactItem>
+              </artifactItems>
+            </configuration>
+          </execution>
+          <execution>
+            <!-- Robolectric needs two Android libraries, and Maven does not put an aar on a classpath. -->
+            <id>aars</id>
+            <goals><goal>copy-dependencies</goal></goals>
+            <phase>generate-test-resources</phase>
+            <configuration>
+              <outputDirectory>${project.build.directory}/aars</outputDirectory>
+              <includeTypes>aar</includeTypes>
+              <stripVersion>true</stripVersion>
+            </configuration>
+          </execution>
+          <execution>
+            <id>classpath</id>
+            <goals><goal>build-classpath</goal></goals>
+            <phase>generate-test-resources</phase>
+            <configuration>
+              <outputFile>${project.build.directory}/classpath.txt</outputFile>
+              <excludeTypes>aar</excludeTypes>
             </configuration>
           </execution>
         </executions>

@@ -1,15 +1,17 @@
-"""Runs Maven and the JDK for scripts/build-companion and scripts/check-companion."""
+"""Runs Maven and the JDK for scripts/build-companion, scripts/check-companion and the tests."""
 
 import os
 import shutil
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 PROJECT = Path(__file__).resolve().parent.parent
 TARGET = PROJECT / "target"
 TOOLS = TARGET / "tools"
 SOURCES = PROJECT / "src/main"
+APK = PROJECT.parent / "src/tapwright/drivers/companion/companion.apk"
 AAPT2_SYSTEM = {"darwin": "osx", "win32": "windows"}.get(sys.platform, "linux")
 
 
@@ -31,6 +33,27 @@ def compile_app(sources: Path, classes: Path) -> None:
     # Android's jar refers to annotations that it does not hold, which is all that "classfile" reports.
     options = ["--release", "11", "-encoding", "UTF-8", "-proc:none", "-Xlint:all,-classfile", "-Werror"]
     run("javac", *options, "-cp", TOOLS / "android.jar", "-d", classes, *files(sources, "*.java"))
+
+
+def stage_tests(folder: Path) -> str:
+    """After Maven's test-compile, gathers in the folder what Robolectric needs, and returns the classpath."""
+    for classes in ("classes", "test-classes"):
+        shutil.copytree(TARGET / classes, folder, dirs_exist_ok=True)
+    # Android's own parser reads the shipped manifest, but Robolectric's Android 8 can open only compressed XML.
+    with zipfile.ZipFile(APK) as shipped, zipfile.ZipFile(folder / "app.apk", "w", zipfile.ZIP_DEFLATED) as copy:
+        for name in shipped.namelist():
+            copy.writestr(name, shipped.read(name))
+    settings = folder / "com/android/tools/test_config.properties"
+    settings.parent.mkdir(parents=True, exist_ok=True)
+    settings.write_text(
+        f"android_resource_apk={folder.relative_to(PROJECT).as_posix()}/app.apk\n"
+        "android_merged_manifest=src/main/AndroidManifest.xml\n"
+    )
+    entries = [str(folder)]
+    for aar in files(TARGET / "aars", "*.aar"):
+        with zipfile.ZipFile(aar) as archive:
+            entries.append(archive.extract("classes.jar", folder / aar.stem))
+    return os.pathsep.join([*entries, (TARGET / "classpath.txt").read_text()])
 
 
 def files(folder: Path, pattern: str) -> list[Path]:

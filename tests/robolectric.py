@@ -1,0 +1,151 @@
+"""The real companion app, running under Robolectric in a JVM of its own. See docs/companion-development.md."""
+
+import hashlib
+import json
+import os
+import queue
+import re
+import subprocess
+import tempfile
+import threading
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock
+
+from companion.tools.toolchain import APK, PROJECT, TARGET, stage_tests
+from tests import programs
+
+# Taken now, because a fixture hides these from each test.
+SETTINGS = {name: os.environ[name] for name in ("TAPWRIGHT_NO_GOOGLE_MAVEN", "TAPWRIGHT_JDK") if name in os.environ}
+
+_JDK_FOLDERS = ("usr/lib/jvm/*", "Library/Java/JavaVirtualMachines/*/Contents/Home", "Program Files/*/jdk*")
+_START_SECONDS = 240
+_COMMAND_SECONDS = 60
+
+
+class JavaCompanion:
+    """The phone's side of a test. Clients reach the app itself on `port`."""
+
+    def __init__(self, process):
+        self._process = process
+        self._answers = queue.Queue()
+        self._log = []
+        self._turn = threading.Lock()
+        self._reader = threading.Thread(target=self._read, daemon=True)
+        self._reader.start()
+        self.port = None
+
+    def give_token(self, token, identity="phone", idle=600):
+        return self._ask("give_token", token, identity, idle)
+
+    def ledger(self):
+        return self._ask("ledger")
+
+    def reset(self):
+        self._ask("reset")
+
+    def lock(self, locked):
+        self._ask("lock", locked)
+
+    def bind(self, bound):
+        self._ask("bind", bound)
+
+    def relabel(self, old, new):
+        self._ask("relabel", old, new)
+
+    def shift(self, label, dy):
+        self._ask("shift", label, dy)
+
+    def notify(self, package, title, text, actions=()):
+        self._ask("notify", package, title, text, *actions)
+
+    def play(self, package, title, artist):
+        self._ask("play", package, title, artist)
+
+    def _read(self):
+        for line in self._process.stdout:
+            if line.startswith("@"):
+                self._answers.put(json.loads(line[1:]))
+            elif line.strip():
+                self._log.append(line)
+        self._answers.put({"error": "the JVM ended"})
+
+    def _ask(self, *words):
+        with self._turn:
+            with suppress(BrokenPipeError):  # the answer then says why
+                print(json.dumps(words), file=self._process.stdin, flush=True)
+            return self._answer(_COMMAND_SECONDS)
+
+    def _answer(self, seconds):
+        try:
+            answer = self._answers.get(timeout=seconds)
+        except queue.Empty:
+            answer = {"error": f"the JVM was silent for {seconds} s"}
+        if "error" in answer:
+            raise RuntimeError(f"{answer['error']}\n{''.join(self._log[-100:])}")
+        return answer.get("value")
+
+    def _stop(self):
+        self._process.kill()
+        self._process.wait()
+        self._reader.join()
+        self._process.stdout.close()
+        with suppress(BrokenPipeError):
+            self._process.stdin.close()
+
+
+@contextmanager
+def java_companion(api):
+    """`api` is 26, 34 or 37. On 26 the service answers, but windows have no trees."""
+    java = _java(21 if api >= 36 else 17)
+    classpath = _classpath()
+    # Robolectric unpacks its native library and fonts there, and a killed JVM would leave them behind.
+    with tempfile.TemporaryDirectory(prefix="robolectric-") as scratch:
+        options = ["@src/test/jvm.options", f"-Djava.io.tmpdir={scratch}", f"-Drobolectric.enabledSdks={api}"]
+        process = subprocess.Popen(
+            [java, *options, "-cp", classpath, "org.junit.runner.JUnitCore", "dev.tapwright.companion.Serve"],
+            cwd=PROJECT,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+            errors="replace",
+        )
+        companion = JavaCompanion(process)
+        try:
+            companion.port = companion._answer(_START_SECONDS)
+            yield companion
+        finally:
+            companion._stop()
+
+
+def _java(least):
+    """The first JDK of that version or later."""
+    homes = [Path(home) for home in (SETTINGS.get("TAPWRIGHT_JDK"), os.environ.get("JAVA_HOME")) if home]
+    homes.append(Path(programs.require("java")).resolve().parent.parent)
+    homes += [home for pattern in _JDK_FOLDERS for home in sorted(Path(PROJECT.anchor).glob(pattern))]
+    for home in homes:
+        with suppress(OSError):
+            version = re.search(r'^JAVA_VERSION="(\d+)', (home / "release").read_text(), re.MULTILINE)
+            if version and int(version[1]) >= least:
+                return home / "bin/java"
+    return programs.require(f"JDK {least} or later (set TAPWRIGHT_JDK to its folder)")
+
+
+def _classpath():
+    """Compiles once for each state of the sources, into a folder that a later build leaves alone."""
+    maven = programs.require("mvn")
+    sources = [APK, PROJECT / "pom.xml", *sorted(path for path in (PROJECT / "src").rglob("*") if path.is_file())]
+    digest = hashlib.sha256(b"".join(bytes(path) + path.read_bytes() for path in sources)).hexdigest()
+    folder = TARGET / "harness" / digest[:16]
+    saved = folder / "classpath.txt"
+    TARGET.mkdir(exist_ok=True)
+    with FileLock(TARGET / "harness.lock"):
+        if not saved.exists():
+            command = [maven, "--batch-mode", "--quiet", "test-compile"]
+            built = subprocess.run(command, cwd=PROJECT, env=os.environ | SETTINGS, capture_output=True, text=True)
+            if built.returncode:
+                raise RuntimeError(f"the companion's tests do not build:\n{built.stdout}{built.stderr}")
+            saved.write_text(stage_tests(folder))
+    return saved.read_text()

@@ -31,7 +31,7 @@ _STATUS = (
 
 
 @dataclass(frozen=True)
-class _Reading:
+class Reading:
     status: Status
     above: list[SystemWindow] | None
     """What takes touches above the focused window. None when the window list was unreadable."""
@@ -47,7 +47,7 @@ class Reader:
         self._focus = ""
 
     def status(self) -> Status:
-        status = _interpret(self._run(_STATUS, _STATUS_SECONDS)).status
+        status = read_status(self._shell).status
         self._focus = status.focus
         return status
 
@@ -71,7 +71,7 @@ class Reader:
         path = f"/data/local/tmp/tapwright-{secrets.token_hex(8)}.xml"
         dump = f"uiautomator dump {'--windows ' if all_windows else ''}{path} 2>&1; echo exit=$?"
         self._last_dump = self._clock.now()
-        said, xml, *status = self._run((dump, f"cat {path} 2>/dev/null; rm -f {path}", *_STATUS), _DUMP_SECONDS)
+        said, xml, *status = _run(self._shell, (dump, f"cat {path} 2>/dev/null; rm -f {path}", *_STATUS), _DUMP_SECONDS)
         reading = _interpret(status)
         moved, self._focus = self._focus != reading.status.focus, reading.status.focus
         if not xml.strip():
@@ -87,16 +87,21 @@ class Reader:
             return Look(reading.status, None, "the window list, which shows the keyboard, is unreadable"), False
         if moved and reading.focused and not _is_of(screen, reading.focused):
             return Look(reading.status, None, "another window came up while it was being read"), False
-        return Look(reading.status, _with_covers(screen, reading, all_windows)), False
-
-    def _run(self, commands: tuple[str, ...], seconds: float) -> list[bytes]:
-        """One call for all the commands. The mark between their outputs is one that no screen can show."""
-        mark = f"tapwright-{secrets.token_hex(8)}"
-        outputs = self._shell.run(f"; echo {mark}; ".join(commands), seconds).stdout.split(f"{mark}\n".encode())
-        return outputs + [b""] * (len(commands) - len(outputs))
+        return Look(reading.status, with_covers(screen, reading, all_windows)), False
 
 
-def _interpret(outputs: list[bytes]) -> _Reading:
+def read_status(shell: Shell) -> Reading:
+    return _interpret(_run(shell, _STATUS, _STATUS_SECONDS))
+
+
+def _run(shell: Shell, commands: tuple[str, ...], seconds: float) -> list[bytes]:
+    """One call for all the commands. The mark between their outputs is one that no screen can show."""
+    mark = f"tapwright-{secrets.token_hex(8)}"
+    outputs = shell.run(f"; echo {mark}; ".join(commands), seconds).stdout.split(f"{mark}\n".encode())
+    return outputs + [b""] * (len(commands) - len(outputs))
+
+
+def _interpret(outputs: list[bytes]) -> Reading:
     power, policy, trust, displays, listing = (output.decode("utf-8", "replace") for output in outputs)
     # The focus is among the windows up to Android 9, and among the displays after.
     token, title = parse_focused_window(displays + listing) or ("", "")
@@ -118,7 +123,7 @@ def _interpret(outputs: list[bytes]) -> _Reading:
         stack=hash(tuple(window for window in listed if window.touchable)),
     )
     covers = [window for window in over if window.touchable]
-    return _Reading(status, None if windows is None else covers, None if depth is None else listed[depth])
+    return Reading(status, None if windows is None else covers, None if depth is None else listed[depth])
 
 
 def _is_of(screen: Screen, window: SystemWindow) -> bool:
@@ -128,7 +133,7 @@ def _is_of(screen: Screen, window: SystemWindow) -> bool:
     return any(root.window.package == window.package and 0.75 * area <= root.area.area <= 1.25 * area for root in roots)
 
 
-def _with_covers(screen: Screen, reading: _Reading, all_windows: bool) -> Screen:
+def with_covers(screen: Screen, reading: Reading, all_windows: bool) -> Screen:
     """Lays what the dump lacks over it. The window list was read later, so its word on the keyboard stands."""
     covers = []
     for window in reading.above or []:

@@ -1,0 +1,1 @@
+"""Phones behind an Appium server or a device cloud."""

@@ -1,0 +1,93 @@
+"""Apps without a shell, by Appium's own commands."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from shlex import quote
+from typing import Any
+
+from tapwright.android.crashes import Crash
+from tapwright.android.packages import parse_complaint, split_component
+from tapwright.drivers.appium.failures import Refusal
+from tapwright.drivers.appium.session import Session
+from tapwright.drivers.appium.shell import needs_shell
+from tapwright.errors import Cause, StepError
+
+_HOME_SCREEN = re.compile(r"launcher|trebuchet|\.home$", re.IGNORECASE)
+
+
+class BareApps:
+    """Offers what the adb driver's `Apps` does."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+
+    def find(self, name: str) -> tuple[str, str | None]:
+        package, activity = split_component(name)
+        if not self._session.expect(bool, self._session.mobile("isAppInstalled", appId=package)):
+            raise StepError(Cause.APP_NOT_INSTALLED, f"app is not installed: {package}")
+        return package, activity
+
+    def installed(self, containing: str) -> list[str]:
+        try:
+            listed = self._session.mobile("listApps")
+        except Refusal:
+            raise needs_shell("list apps") from None
+        names = listed if isinstance(listed, list) else self._session.expect(dict, listed)
+        return [name for name in map(str, names) if containing in name]
+
+    def launch(self, package: str, activity: str | None) -> None:
+        if activity:
+            self._start(f"{package} did not start", component=quote(f"{package}/{activity}"))
+        else:
+            with _starting(f"{package} did not start"):
+                self._session.mobile("activateApp", appId=package)
+
+    def open_url(self, url: str) -> None:
+        # Not `mobile: deepLink`, which lets the phone's shell act on a `;` or a space in the link.
+        self._start("no app opened the link", action="android.intent.action.VIEW", uri=quote(url))
+
+    def _start(self, failure: str, **intent: Any) -> None:
+        """Appium hands the values to the phone's shell as they are."""
+        with _starting(failure):
+            answer = self._session.mobile("startActivity", wait=True, **intent)
+            if complaint := parse_complaint(str(answer)):
+                raise Refusal("", complaint)
+
+    def home(self) -> str | None:
+        """Nothing here asks Android, so the home screen is known by its name, and only while it is in front."""
+        package = str(self._session.mobile("getCurrentPackage"))
+        return package if _HOME_SCREEN.search(package) else None
+
+    def opener(self, package: str) -> str | None:
+        return None
+
+    def stop(self, package: str) -> None:
+        # Appium's wait for the process to go fails on an app that restarts itself.
+        self._session.mobile("terminateApp", appId=package, timeout=0)
+
+    def clear_data(self, package: str) -> None:
+        self._session.mobile("clearApp", appId=package)
+
+    def grant(self, package: str, permission: str) -> None:
+        # `mobile: changePermissions` passes over some refusals in silence.
+        raise needs_shell("grant a permission")
+
+    def install(self, apk: Path) -> None:
+        raise needs_shell("install a file from this computer")
+
+    def crash(self, package: str, since: float) -> Crash | None:
+        return None
+
+    def logs(self, package: str, since: float | None) -> str:
+        raise needs_shell("read the log")
+
+
+@contextmanager
+def _starting(failure: str) -> Iterator[None]:
+    try:
+        yield
+    except Refusal as refusal:
+        message = f"{failure} ({refusal.said}); check its name and that the app is enabled"
+        raise StepError(Cause.LAUNCH_FAILED, message) from None

@@ -1,0 +1,257 @@
+"""`Driver` on Appium's UiAutomator2 driver."""
+
+import base64
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from tapwright.android.crashes import Crash, parse_crashes
+from tapwright.android.keys import KEYS
+from tapwright.android.media import MediaSession, parse_media_sessions
+from tapwright.android.notifications import Notification, parse_notifications
+from tapwright.android.packages import App, is_package, split_component
+from tapwright.android.vitals import Vitals
+from tapwright.clock import Clock, Deadline
+from tapwright.drivers.adb.apps import Apps
+from tapwright.drivers.adb.driver import DRAG_MS, LONG_PRESS_MS
+from tapwright.drivers.appium import inputs
+from tapwright.drivers.appium.apps import BareApps
+from tapwright.drivers.appium.capabilities import read_capabilities, session_capabilities
+from tapwright.drivers.appium.facts import Facts, seat
+from tapwright.drivers.appium.failures import Refusal
+from tapwright.drivers.appium.reader import Reader
+from tapwright.drivers.appium.session import Session
+from tapwright.drivers.appium.shell import AppiumShell, needs_shell
+from tapwright.drivers.protocol import Device, Look, Status
+from tapwright.errors import Cause, DeviceError, LinkError, PhoneError, StepError
+from tapwright.geometry import Point
+from tapwright.screen.tree import Node
+
+__all__ = ["AppiumDriver", "read_capabilities"]
+
+_SERVER = "io.appium.uiautomator2.server"
+_TAP_MS = 50
+_CRASH_LINES = 4
+_CRASH_LOG_SECONDS = 5.0
+
+
+class AppiumDriver:
+    """Starts a session, which ends any other on that phone. `own` is called with each identity as it becomes known."""
+
+    name = "appium"
+    fast = True
+    sets_text = True
+
+    def __init__(
+        self,
+        url: str,
+        capabilities: Mapping[str, object],
+        serial: str | None,
+        clock: Clock,
+        own: Callable[[Device], None] | None = None,
+    ) -> None:
+        self.notices: list[str] = []
+        self._clock = clock
+        self._session = Session(url, session_capabilities(capabilities, serial))
+        self._crashes_since = 0.0
+        own = own or (lambda _: None)
+        own(asked := seat(self._session))
+        try:
+            self._session.start()
+            if (given := seat(self._session)) != asked:
+                own(given)
+            self._attach()
+            self.device = self._facts.device()
+            own(self.device)
+            self._fingerprint = self._facts.fingerprint
+            self._crashes_since = self.time() if self._shell else 0.0
+        except BaseException:
+            self.close()
+            raise
+
+    def _attach(self) -> None:
+        session, shell = self._session, AppiumShell(self._session)
+        self._shell = shell if shell.allowed() else None
+        self._facts = Facts(session, self._shell, self._clock)
+        self._reader = Reader(session, self._shell, self._clock)
+        self._apps = Apps(shell, self._facts.api) if self._shell else BareApps(session)
+
+    def reconnect(self) -> "AppiumDriver":
+        # The shell outlives the instrumentation, and no new session may come up after this.
+        self._note_crash()
+        self._session.start()
+        try:
+            self._attach()
+        except Refusal as refusal:
+            raise LinkError(Cause.DRIVER_CRASHED, refusal.message) from None
+        if self._facts.fingerprint != self._fingerprint:
+            self.close()
+            message = f"another phone now answers at {self.device.serial}; check the address and run again"
+            raise DeviceError(Cause.DEVICE_OFFLINE, message)
+        self.look()
+        self._note_crash()
+        return self
+
+    def _note_crash(self) -> None:
+        if self._shell is None:
+            return
+        # Whatever keeps the log from being read will stop the reconnection too, and is reported there.
+        with suppress(PhoneError):
+            command = f"logcat -d -v threadtime -b crash -T {self._crashes_since:.3f}"
+            crashes = parse_crashes(self._shell.run(command, _CRASH_LOG_SECONDS).text)
+            if own := [crash for crash in crashes if crash.is_of(_SERVER)]:
+                self._crashes_since = self.time() + 0.002
+                lines = (line.strip() for line in own[-1].stack.splitlines()[:_CRASH_LINES])
+                self.notices.append(f"Appium's server on the phone crashed: {' | '.join(lines)}")
+
+    @property
+    def has_shell(self) -> bool:
+        return self._shell is not None
+
+    @property
+    def deadline(self) -> Deadline | None:
+        return self._session.deadline
+
+    @deadline.setter
+    def deadline(self, deadline: Deadline | None) -> None:
+        self._session.deadline = deadline
+
+    def status(self) -> Status:
+        return self._reader.status()
+
+    def look(self) -> Look:
+        return self._reader.look()
+
+    def wait_for_change(self, seconds: float) -> None:
+        self._reader.wait_for_change(seconds)
+
+    def wait_for_signal(self, seconds: float) -> None:
+        self._clock.sleep(seconds)
+
+    def keyboard_shown(self) -> bool:
+        return self._reader.keyboard_shown()
+
+    def screenshot(self) -> bytes:
+        try:
+            return base64.b64decode(self._session.expect(str, self._session.call("/screenshot")))
+        except (Refusal, ValueError) as error:
+            said = error.said if isinstance(error, Refusal) else "it is not Base64"
+            message = f"the phone gave no picture ({said}); the app may forbid it"
+            raise StepError(Cause.SCREENSHOT_BLOCKED, message) from None
+
+    def wake(self) -> None:
+        self.keys([KEYS["wakeup"]])
+        self._reader.woke()
+
+    def keep_awake(self) -> None:
+        # Key 0 counts as use of the phone and means nothing, so it does no harm if the app turns it down.
+        with suppress(Refusal):
+            self._session.mobile("pressKey", keycode=0, metastate=0)
+
+    def dismiss_keyguard(self) -> None:
+        self._need_shell("dismiss a swipe lock").run("wm dismiss-keyguard")
+
+    def tap(self, point: Point, target: Node | None = None) -> None:
+        self._reader.confirm(target, point)
+        inputs.touch(self._session, point, _TAP_MS)
+
+    def long_press(self, point: Point, target: Node | None = None) -> None:
+        self._reader.confirm(target, point)
+        inputs.touch(self._session, point, LONG_PRESS_MS)
+
+    def swipe(self, start: Point, end: Point, seconds: float, target: Node | None = None) -> None:
+        self._reader.confirm(target, start)
+        inputs.touch(self._session, start, 0, end, round(seconds * 1000))
+
+    def drag(self, start: Point, end: Point, target: Node | None = None) -> None:
+        self._reader.confirm(target, start)
+        inputs.touch(self._session, start, LONG_PRESS_MS, end, DRAG_MS)
+
+    def keys(self, codes: Sequence[int]) -> None:
+        inputs.press(self._session, [(code, 0) for code in codes])
+
+    def check_text(self, text: str, as_keys: bool = False) -> None:
+        if as_keys:
+            inputs.keys_for(text)
+
+    def type_text(self, text: str) -> None:
+        inputs.press(self._session, inputs.keys_for(text), sensitive=True)
+
+    def set_text(self, field: Node, text: str) -> bool:
+        self._reader.confirm(field)
+        return inputs.set_text(self._session, field, text)
+
+    def find_app(self, name: str) -> tuple[str, str | None]:
+        if not is_package(split_component(name)[0]):
+            message = f"Appium cannot find an app by a label such as `{name}`; give its package"
+            raise StepError(Cause.UNSUPPORTED, message)
+        return self._apps.find(name)
+
+    def launch(self, package: str, activity: str | None) -> None:
+        self._apps.launch(package, activity)
+
+    def open_url(self, url: str) -> None:
+        self._apps.open_url(url)
+
+    def home_app(self) -> str | None:
+        return self._apps.home()
+
+    def opener(self, package: str) -> str | None:
+        return self._apps.opener(package)
+
+    def stop_app(self, package: str) -> None:
+        self._apps.stop(package)
+
+    def clear_data(self, package: str) -> None:
+        self._apps.clear_data(package)
+
+    def grant(self, package: str, permission: str) -> None:
+        self._apps.grant(package, permission)
+
+    def install(self, apk: Path) -> None:
+        self._apps.install(apk)
+
+    def logs(self, package: str, since: float | None) -> str:
+        return self._apps.logs(package, since)
+
+    def crash(self, package: str, since: float) -> Crash | None:
+        return self._apps.crash(package, since)
+
+    def time(self) -> float:
+        return self._facts.time()
+
+    def check_signals(self) -> None:
+        self._need_shell("read media sessions or notifications")
+
+    def media(self) -> list[MediaSession] | None:
+        return parse_media_sessions(self._need_shell("read media sessions").run("dumpsys media_session").text)
+
+    def notifications(self) -> list[Notification] | None:
+        return parse_notifications(self._need_shell("read notifications").run("dumpsys notification --noredact").text)
+
+    def check_notification_buttons(self) -> None:
+        raise StepError(Cause.UNSUPPORTED, "Appium cannot press a notification's button; press it in the app")
+
+    def press_notification(self, key: str, action: str) -> None:
+        self.check_notification_buttons()
+
+    def apps(self) -> list[App]:
+        return [App(package) for package in self._apps.installed("")]
+
+    def icon(self, package: str) -> bytes:
+        raise StepError(Cause.UNSUPPORTED, "Appium cannot read an app's icon; use the companion, over adb")
+
+    def vitals(self) -> Vitals:
+        return self._facts.vitals()
+
+    def facts(self, properties: Sequence[str], members: Sequence[str]) -> dict[str, str | None]:
+        known = self._facts.properties() if properties else {}
+        return {key: known.get(key) or None for key in properties}
+
+    def close(self) -> None:
+        self._session.end()
+
+    def _need_shell(self, action: str) -> AppiumShell:
+        if self._shell is None:
+            raise needs_shell(action)
+        return self._shell

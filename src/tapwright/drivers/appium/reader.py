@@ -1,0 +1,93 @@
+"""Looks at the screen. They wait for no rest, so a target is read a second time before it is touched."""
+
+from tapwright.android.lock import Lock
+from tapwright.android.windows import parse_keyboard_shown
+from tapwright.clock import Clock
+from tapwright.drivers.adb.reader import read_status, with_covers
+from tapwright.drivers.adb.shell import Shell
+from tapwright.drivers.appium.bare import BareStatus
+from tapwright.drivers.appium.session import Session
+from tapwright.drivers.appium.windows import Windows
+from tapwright.drivers.protocol import NO_TREE, Look, Stale, Status
+from tapwright.errors import LinkError
+from tapwright.geometry import Point
+from tapwright.screen.tree import Node, Screen
+
+_GAP = 0.2  # seconds between looks while waiting; Appium tells of no change by itself
+_STILL = 0.05  # three frames, in which anything that slides has moved
+
+
+class Reader:
+    def __init__(self, session: Session, shell: Shell | None, clock: Clock) -> None:
+        self._shell, self._clock = shell, clock
+        self._windows = Windows(session)
+        self._bare = BareStatus(session, clock)
+        self._read_at = float("-inf")
+
+    def status(self) -> Status:
+        return read_status(self._shell).status if self._shell else self.look().status
+
+    def look(self) -> Look:
+        windows, problem = self._windows.read()
+        self._read_at = self._clock.now()
+        if self._shell:
+            reading = read_status(self._shell)
+            status, screen = reading.status, with_covers(Screen(windows), reading, self._windows.complete)
+            if reading.above is None:
+                problem = problem or "the window list, which shows the keyboard, is unreadable"
+            elif reading.focused and screen.has_tree and reading.focused.package != screen.package:
+                problem = problem or self._overtaken(screen.package)
+        else:
+            status, windows = self._bare.read(windows, self._windows.complete)
+            screen = Screen(windows, status.display)
+        if problem or not screen.has_tree:
+            return Look(status, None, problem or NO_TREE)
+        return Look(status, screen, still=False)
+
+    def _overtaken(self, package: str) -> str:
+        """A window can show another app's views, so two names for it prove no change by themselves."""
+        same = Screen(self._windows.read()[0]).package == package
+        return "" if same else "another window came up while it was being read"
+
+    def wait_for_change(self, seconds: float) -> None:
+        self._clock.sleep(min(seconds, _GAP))
+
+    def woke(self) -> None:
+        self._bare.woken_at = self._clock.now()
+
+    def keyboard_shown(self) -> bool:
+        if self._shell is None:
+            return self._bare.keyboard_shown()
+        return parse_keyboard_shown(self._shell.run("dumpsys input_method | grep mInputShown=").text) is not False
+
+    def confirm(self, target: Node | None, point: Point | None = None) -> None:
+        """Raises `Stale` unless the target is as it was, under the same windows, on a phone that is still unlocked."""
+        if target is None:
+            return
+        self._clock.sleep(max(self._read_at + _STILL - self._clock.now(), 0))
+        try:
+            look = self.look()
+        except LinkError as fault:
+            fault.maybe_sent = False  # it was the read that broke, before the input
+            raise
+        status, screen = look.status, look.screen
+        if not status.awake or status.lock is not Lock.UNLOCKED or status.needs_owner:
+            raise Stale("the phone locked")
+        if screen is None or _stack(screen) != _stack(target.screen):
+            raise Stale("the windows changed")
+        root = screen.windows[target.screen.windows.index(target.window)].root
+        wanted = _traits(target, point)
+        twins = (node for top in screen.roots if top.element is root for node in top.subtree())
+        if not any(node.bounds == target.bounds and _traits(node, point) == wanted for node in twins):
+            raise Stale("it moved or changed")
+
+
+def _stack(screen: Screen) -> object:
+    return [(window.kind, window.id, window.package, window.region, window.active) for window in screen.windows]
+
+
+def _traits(node: Node, point: Point | None) -> object:
+    """The count of what takes a tap at the point shows a control that has slid over the target."""
+    labels = [(inner.text, inner.description) for inner in node.labelled()]
+    under = sum(other.bounds.holds(point) for other in node.root.clickables()) if point else node.focused
+    return node.role, node.id, node.enabled, node.checked, labels, under

@@ -1,0 +1,61 @@
+"""The phone's shell through `mobile: shell`, for the adb driver's code to run on."""
+
+import base64
+import re
+import secrets
+from pathlib import Path
+
+from tapwright.drivers.adb.server import CALL_SECONDS
+from tapwright.drivers.adb.shell import Answer, Shell
+from tapwright.drivers.appium.failures import Refusal
+from tapwright.drivers.appium.session import Session
+from tapwright.errors import Cause, LinkError, StepError
+
+NO_SHELL = "start Appium with `--allow-insecure uiautomator2:adb_shell`"
+MAX_PUSH = 256 * 1024 * 1024
+_GRACE = 2.0  # Appium ends the command first, so that the session's next one need not queue behind it
+
+
+def needs_shell(action: str) -> StepError:
+    return StepError(Cause.UNSUPPORTED, f"this Appium server has no `mobile: shell`, so it cannot {action}; {NO_SHELL}")
+
+
+class AppiumShell(Shell):
+    """Carries text only. It replaces both of the ways in which a `Shell` reaches its adb server, and so has none."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+
+    def allowed(self) -> bool:
+        """Clouds word their refusals freely, and some pass only a few commands and answer the rest with nothing."""
+        try:
+            answer = self._session.mobile("shell", command="echo a; echo b", includeStderr=True)
+        except Refusal:
+            return False
+        return isinstance(answer, dict) and str(answer.get("stdout")).split() == ["a", "b"]
+
+    def run(self, command: str, seconds: float = CALL_SECONDS) -> Answer:
+        # Appium turns an exit code into an error, and some adb releases exit with 0 when the link breaks in mid-answer.
+        mark = f"tapwright-{secrets.token_hex(8)}="
+        line, session = f"{command}; echo {mark}$?", self._session
+        answer = session.mobile(
+            "shell", seconds=seconds + _GRACE, command=line, timeout=round(seconds * 1000), includeStderr=True
+        )
+        streams = session.expect(dict, answer)
+        stdout, stderr = (str(streams.get(name, "")).replace("\r\n", "\n") for name in ("stdout", "stderr"))
+        end = re.search(rf"{mark}(\d+)\s*\Z", stdout)
+        if end is None:
+            message = "the connection from Appium to the phone broke off; check its cable or Wi-Fi"
+            raise LinkError(Cause.DEVICE_OFFLINE, message, maybe_sent=True)
+        return Answer(stdout[: end.start()].encode("utf-8", "replace"), stderr.encode("utf-8", "replace"), int(end[1]))
+
+    def push(self, source: Path, target: str, seconds: float) -> None:
+        try:
+            with source.open("rb") as file:
+                data = file.read(MAX_PUSH + 1)
+        except OSError as error:
+            raise StepError(Cause.FILE_ERROR, f"{source} cannot be read ({error.strerror}); check its path") from None
+        if len(data) > MAX_PUSH:
+            message = f"{source.name} is over the {MAX_PUSH >> 20} MiB that go through Appium; use the `app` capability"
+            raise StepError(Cause.UNSUPPORTED, message)
+        self._session.mobile("pushFile", seconds=seconds, remotePath=target, payload=base64.b64encode(data).decode())

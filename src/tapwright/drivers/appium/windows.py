@@ -1,0 +1,83 @@
+"""The screen's windows: Appium's page source gives their contents, and its window list their order and kind."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from tapwright.android.system_ui import SYSTEM_UI
+from tapwright.drivers.appium.failures import Refusal
+from tapwright.drivers.appium.session import Session
+from tapwright.errors import DumpError
+from tapwright.geometry import Rect
+from tapwright.screen.dump import parse_dump
+from tapwright.screen.tree import Element, Window, WindowKind
+
+_KINDS = {1: WindowKind.APP, 2: WindowKind.KEYBOARD}  # by AccessibilityWindowInfo's types
+_BUSY = "waiting for the root accessibilitynodeinfo"
+
+
+class Windows:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self.complete = True
+        """False on a server too old to list windows, where only the active one is read."""
+        session.configure({"enableMultiWindows": True})
+
+    def read(self) -> tuple[list[Window], str]:
+        """The windows, topmost first, and what is wrong with their contents, if anything."""
+        roots, problem = self._roots()
+        if not self.complete:
+            return [_alone(root) for root in roots[:1]], problem
+        # Asked for second, so that its word on the keyboard is the later one.
+        listed = self._list()
+        if listed is None:
+            self._session.configure({"enableMultiWindows": False})
+            self.complete = False
+            return self.read()
+        contents = {window.root.get("window-id"): window.root for window in roots if window.root is not None}
+        return [_window(entry, contents.get(str(entry.get("windowId")))) for entry in listed], problem
+
+    def _roots(self) -> tuple[list[Window], str]:
+        try:
+            source = self._session.expect(str, self._session.call("/source"))
+            windows = parse_dump(source.encode("utf-8", "replace")).windows
+        except Refusal as refusal:
+            busy = _BUSY in refusal.said.lower()
+            return [], "the app is too busy to show its tree" if busy else f"Appium could not read it ({refusal.said})"
+        except DumpError as error:
+            return [], error.message
+        # Appium appends the text of a recent toast, as a root with no bounds that it says belongs to Settings.
+        return [window for window in windows if window.root is not None and window.root.get("bounds")], ""
+
+    def _list(self) -> list[dict[str, Any]] | None:
+        try:
+            entries = self._session.mobile("listWindows", skipScreenshots=True)
+        except Refusal:
+            return None
+        if not isinstance(entries, list) or not all(map(_is_whole, entries)):
+            return None
+        return sorted((entry for entry in entries if not entry.get("displayId")), key=lambda entry: -entry["layer"])
+
+
+def _is_whole(entry: Any) -> bool:
+    """The first releases with the list gave no type or layer."""
+    if not isinstance(entry, dict) or not isinstance(box := entry.get("rect"), dict):
+        return False
+    numbers = (entry.get("type"), entry.get("layer"), *(box.get(name) for name in ("x", "y", "width", "height")))
+    return all(isinstance(number, int) for number in numbers)
+
+
+def _window(entry: Mapping[str, Any], root: "Element | None") -> Window:
+    box, package = entry["rect"], str(entry.get("packageName") or "")
+    kind, active = _KINDS.get(entry["type"], WindowKind.SYSTEM), bool(entry.get("isActive") or entry.get("isFocused"))
+    if kind is WindowKind.SYSTEM and package == SYSTEM_UI and not active:
+        kind = WindowKind.BAR
+    if kind in (WindowKind.BAR, WindowKind.KEYBOARD):
+        root, active = None, False  # their keys' words would compete with the app's
+    region = Rect(box["x"], box["y"], box["x"] + box["width"], box["y"] + box["height"])
+    return Window(kind, (region,), root, package, str(entry.get("title") or ""), active, str(entry.get("windowId")))
+
+
+def _alone(window: Window) -> Window:
+    kind = WindowKind.SYSTEM if window.package == SYSTEM_UI else WindowKind.APP
+    number = "" if window.root is None else window.root.get("window-id", "")
+    return Window(kind, window.region, window.root, window.package, active=True, id=number)

@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from tapwright.android.crashes import Crash, parse_crashes
+from tapwright.android.dispatch import parse_backlog
 from tapwright.android.keys import KEYS
 from tapwright.android.media import MediaSession, parse_media_sessions
 from tapwright.android.notifications import Notification, parse_notifications
@@ -168,14 +169,14 @@ class AppiumDriver:
         inputs.touch(self._session, start, LONG_PRESS_MS, end, DRAG_MS)
 
     def keys(self, codes: Sequence[int]) -> None:
-        inputs.press(self._session, [(code, 0) for code in codes])
+        inputs.press(self._session, [(code, 0) for code in codes], self._reader.is_open)
 
     def check_text(self, text: str, as_keys: bool = False) -> None:
         if as_keys:
             inputs.keys_for(text)
 
     def type_text(self, text: str) -> None:
-        inputs.press(self._session, inputs.keys_for(text), sensitive=True)
+        inputs.press(self._session, inputs.keys_for(text), self._reader.is_open, sensitive=True)
 
     def set_text(self, field: Node, text: str) -> bool:
         self._reader.confirm(field)
@@ -216,6 +217,9 @@ class AppiumDriver:
 
     def crash(self, package: str, since: float) -> Crash | None:
         return self._apps.crash(package, since)
+
+    def input_backlog(self, package: str) -> float | None:
+        return parse_backlog(self._shell.run("dumpsys input").text, package) if self._shell else None
 
     def time(self) -> float:
         return self._facts.time()

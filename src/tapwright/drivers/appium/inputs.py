@@ -1,7 +1,7 @@
 """Touches, keys and text. None of them needs a shell, a keyboard of Appium's or a setting."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from string import ascii_lowercase, digits
 
@@ -9,7 +9,7 @@ from tapwright.android.keys import KEYS
 from tapwright.drivers.appium.failures import Refusal
 from tapwright.drivers.appium.session import CALL_SECONDS, Session
 from tapwright.drivers.protocol import Stale
-from tapwright.errors import Cause, LinkError, StepError
+from tapwright.errors import Cause, DeviceError, LinkError, StepError
 from tapwright.geometry import Point
 from tapwright.screen.tree import Node
 
@@ -18,6 +18,7 @@ Key = tuple[int, int]
 
 _ELEMENT = "element-6066-11e4-a52e-4f735466cecf"
 _SHIFT = 1
+_UNCHECKED_KEYS = 10
 _UNSHIFTED = (
     {letter: KEYS[letter] for letter in ascii_lowercase}
     | dict(zip(digits, range(7, 17), strict=True))
@@ -52,9 +53,12 @@ def touch(session: Session, start: Point, hold_ms: int, end: Point | None = None
         session.call("/actions", {"actions": [finger]}, CALL_SECONDS + (hold_ms + travel_ms) / 1000)
 
 
-def press(session: Session, keys: Iterable[Key], sensitive: bool = False) -> None:
+def press(session: Session, keys: Iterable[Key], is_open: Callable[[], bool], sensitive: bool = False) -> None:
+    """Each key is a round trip, so a long run of them asks now and then whether they would go to a lock screen."""
     for index, (code, modifiers) in enumerate(keys):
         try:
+            if index and index % _UNCHECKED_KEYS == 0 and not is_open():
+                raise DeviceError(Cause.PHONE_LOCKED, "the phone locked between two keys; unlock it and retry")
             with _injecting():
                 session.mobile("pressKey", sensitive=sensitive, keycode=code, metastate=modifiers)
         except LinkError as fault:

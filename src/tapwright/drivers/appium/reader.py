@@ -27,6 +27,9 @@ class Reader:
     def status(self) -> Status:
         return read_status(self._shell).status if self._shell else self.look().status
 
+    def is_open(self) -> bool:
+        return _is_open(self.status())
+
     def look(self) -> Look:
         windows, problem = self._windows.read()
         self._read_at = self._clock.now()
@@ -70,8 +73,8 @@ class Reader:
         except LinkError as fault:
             fault.maybe_sent = False  # it was the read that broke, before the input
             raise
-        status, screen = look.status, look.screen
-        if not status.awake or status.lock is not Lock.UNLOCKED or status.needs_owner:
+        screen = look.screen
+        if not _is_open(look.status):
             raise Stale("the phone locked")
         if screen is None or _stack(screen) != _stack(target.screen):
             raise Stale("the windows changed")
@@ -80,6 +83,10 @@ class Reader:
         twins = (node for top in screen.roots if top.element is root for node in top.subtree())
         if not any(node.bounds == target.bounds and _traits(node, point) == wanted for node in twins):
             raise Stale("it moved or changed")
+
+
+def _is_open(status: Status) -> bool:
+    return bool(status.awake) and status.lock is Lock.UNLOCKED and not status.needs_owner
 
 
 def _stack(screen: Screen) -> object:

@@ -56,7 +56,7 @@ def adb_rig(request, rig_on):
     return rig_on(*request.param)
 
 
-@pytest.fixture(params=[*ADB, (26, "companion"), (37, "companion")], ids="{0[1]}{0[0]}".format)
+@pytest.fixture(params=[*ADB, (26, "companion"), (37, "companion"), (34, "appium")], ids="{0[1]}{0[0]}".format)
 def any_rig(request, rig_on):
     """What a test with this fixture shows holds on every driver."""
     return rig_on(*request.param)
@@ -64,11 +64,11 @@ def any_rig(request, rig_on):
 
 @pytest.fixture(params=["adb", "companion"])
 def either(request, rig_on):
-    """Each driver in turn."""
+    """Each driver that runs over adb."""
     return rig_on(driver=request.param)
 
 
-@pytest.fixture(params=["adb", "companion"])
+@pytest.fixture(params=["adb", "companion", "appium"])
 def every(request, rig_on):
     return rig_on(driver=request.param)
 

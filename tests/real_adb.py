@@ -23,11 +23,11 @@ class RealAdb:
 
 
 @contextmanager
-def real_adb_server(tmp_path):
+def real_adb_server(tmp_path, port=0):
     program = require("adb")
     home = tmp_path / "adb-home"
     home.mkdir(exist_ok=True)
-    with socket.create_server(("127.0.0.1", 0)) as probe:
+    with socket.create_server(("127.0.0.1", port)) as probe:
         port = probe.getsockname()[1]
     env = {name: value for name, value in os.environ.items() if not name.startswith(("ADB_", "ANDROID_"))}
     env |= {"HOME": str(home), "TMPDIR": str(home), "ANDROID_ADB_SERVER_PORT": str(port)}

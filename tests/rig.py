@@ -12,6 +12,7 @@ from tapwright.errors import PhoneError
 from tapwright.recipes import library, params
 from tapwright.virtual import AdbServer, VirtualPhone
 from tests import lab
+from tests.appium_rig import fast_appium
 
 
 def fails(cause, call, *arguments, **options):
@@ -22,13 +23,25 @@ def fails(cause, call, *arguments, **options):
 
 
 class SteppedClock:
-    time = 1000.0
+    def __init__(self):
+        self.time = 1000.0
+        self._alarms = []
+
+    def after(self, seconds, action):
+        """Unlike the phone's own schedule, this also fires while nothing reaches the phone."""
+        self._alarms.append((self.time + seconds, action))
 
     def now(self):
         return self.time
 
     def sleep(self, seconds):
-        self.time += max(seconds, 0)
+        end = self.time + max(seconds, 0)
+        while due := [alarm for alarm in self._alarms if alarm[0] <= end]:
+            alarm = min(due, key=lambda alarm: alarm[0])
+            self._alarms.remove(alarm)
+            self.time = max(self.time, alarm[0])
+            alarm[1]()
+        self.time = max(self.time, end)
 
 
 class Rig:
@@ -42,7 +55,11 @@ class Rig:
             self.virtual.companion.install()
         self.resources = ExitStack()
         self.server = self.resources.enter_context(AdbServer(self.virtual))
-        self.route = Route("phone-1", driver, clock=self.clock, server=Server(port=self.server.port))
+        self.appium = self.resources.enter_context(fast_appium(self.virtual)) if driver == "appium" else None
+        url = self.appium and self.appium.url
+        self.route = Route("phone-1", driver, clock=self.clock, server=Server(port=self.server.port), appium_url=url)
+        self.hooks = []
+        self.virtual.on_input = lambda entry: [hook(entry) for hook in list(self.hooks)]
         self.events = []
         self._phone = None
 
@@ -54,13 +71,38 @@ class Rig:
         return self._phone
 
     def adb(self):
-        return replace(self.route, driver="adb").plain_adb(self.resources)
+        return replace(self.route, driver="adb", appium_url=None).plain_adb(self.resources)
 
     def unplug(self):
         self.virtual.state = "offline"
 
     def plug_in(self):
         self.virtual.state = "device"
+
+    def crash_driver(self, hard=False):
+        """While it is idle. A `hard` crash does not mend by itself at once."""
+        if self.appium and hard:
+            self.appium.down()
+            self.clock.after(10, self.appium.up)
+        elif self.appium:
+            self.appium.kill_instrumentation()
+        elif self.route.driver == "companion":
+            self.virtual.companion.kill(restart=not hard)
+        else:
+            self.virtual.faults.drop_link = "dumpsys"
+
+    def crash_after_next_tap(self):
+        """The driver dies once the tap has been delivered, before it can say so."""
+        if not self.appium and self.route.driver != "companion":
+            self.virtual.faults.drop_link = "input tap"
+            return
+
+        def kill(entry):
+            if entry.kind == "tap":
+                self.hooks.remove(kill)
+                self.crash_driver()
+
+        self.hooks.append(kill)
 
     def show(self, page, **options):
         return lab.show(self.virtual, page, **options)

@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from tapwright.api.connect import connect
     from tapwright.api.run import run, selector
     from tapwright.errors import Cause, DeviceError, PhoneError, RecipeError, StepError, TapwrightError, UsageError
-    from tapwright.phone.events import InputSent, Noted, StepFinished, StepStarted
+    from tapwright.phone.events import InputSent, Noted, Recovery, StepFinished, StepStarted
     from tapwright.phone.phone import Phone
     from tapwright.phone.secrets import Secret
     from tapwright.runs.result import RunResult
@@ -21,6 +21,7 @@ __all__ = [
     "Phone",
     "PhoneError",
     "RecipeError",
+    "Recovery",
     "RunResult",
     "Secret",
     "Selector",
@@ -39,7 +40,7 @@ _HOMES = {
     "api.connect": ("connect",),
     "api.run": ("run", "selector"),
     "errors": ("Cause", "DeviceError", "PhoneError", "RecipeError", "StepError", "TapwrightError", "UsageError"),
-    "phone.events": ("InputSent", "Noted", "StepFinished", "StepStarted"),
+    "phone.events": ("InputSent", "Noted", "Recovery", "StepFinished", "StepStarted"),
     "phone.phone": ("Phone",),
     "phone.secrets": ("Secret",),
     "runs.result": ("RunResult",),

@@ -51,6 +51,7 @@ class Cause(StrEnum):
     NO_ADB = "no_adb"
     DEVICE_OFFLINE = "device_offline"
     DEVICE_UNAUTHORIZED = "device_unauthorized"
+    WRONG_DEVICE = "wrong_device"
     DEVICE_BUSY = "device_busy"
     COMPANION_UNAVAILABLE = "companion_unavailable"
     COMPANION_MISMATCH = "companion_mismatch"
@@ -74,6 +75,7 @@ OUT_OF_REACH = frozenset(
         Cause.NO_ADB,
         Cause.DEVICE_OFFLINE,
         Cause.DEVICE_UNAUTHORIZED,
+        Cause.WRONG_DEVICE,
         Cause.DEVICE_BUSY,
     }
 )
@@ -133,6 +135,8 @@ class PhoneError(TapwrightError):
 
     foreground: str | None = None
     shows: str | None = None
+    stack: str | None = None
+    """The app's own stack trace, if it crashed."""
 
 
 class StepError(PhoneError):
@@ -153,7 +157,7 @@ class LinkError(DeviceError):
     @property
     def reason(self) -> str:
         """The message without its remedy."""
-        return self.message.rpartition("; ")[0] or self.message
+        return self.message.partition("; ")[0]
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Generator, Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pytest
@@ -18,6 +19,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("tapwright")
     group.addoption("--phone", metavar="SERIAL", help="the phone for the `phone` fixture: a serial, HOST:PORT or demo")
     group.addoption("--phone-driver", metavar="NAME", default="auto", help="how to reach it")
+    group.addoption("--phone-capabilities", metavar="FILE", type=Path, help="extra capabilities for Appium")
     group.addoption("--phone-wait", metavar="TIME", default="5m", help="how long to queue for a phone that is in use")
 
 
@@ -32,7 +34,8 @@ def phone(request: pytest.FixtureRequest) -> Iterator[Phone]:
 
     option = request.config.getoption
     try:
-        route = Route(option("--phone"), option("--phone-driver"), parse_duration(option("--phone-wait")))
+        wait = parse_duration(option("--phone-wait"))
+        route = Route(option("--phone"), option("--phone-driver"), wait, capabilities=option("--phone-capabilities"))
         recorder = Recorder(request.node.nodeid, {}, route.clock)
         connected = route.open(f"the test {request.node.nodeid}")
     except TapwrightError as error:

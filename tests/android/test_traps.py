@@ -2,6 +2,8 @@ import subprocess
 
 import pytest
 
+from tapwright.android.crashes import parse_crashes
+from tapwright.android.dispatch import parse_backlog
 from tapwright.android.input import text_commands
 from tapwright.android.keys import key_code
 from tapwright.android.lock import Lock, judge_lock, parse_device_locked, parse_keyguard
@@ -117,6 +119,36 @@ def test_the_chooser_is_no_launch_target_and_a_warning_no_complaint():
 @pytest.mark.parametrize("title", ["FingerprintDialogView", "BiometricDialogView", "BiometricPrompt"])
 def test_each_androids_fingerprint_prompt_is_known(title):
     assert asks_for_owner(title)
+
+
+def test_the_input_backlog_is_the_apps_own_and_not_the_last_anrs():
+    def state(age):
+        return f"""  Connections:
+    3: channelName='7b1 a.b.c/a.b.c.Main (server)', status=NORMAL, monitor=false, responsive=false
+      OutboundQueue: <empty>
+      WaitQueue: length=1
+        MotionEvent, age=9000ms, wait=9000ms
+    12: channelName='3c0 a.b/a.b.Main (server)', status=NORMAL, monitor=false, responsive=true
+      WaitQueue: length=1
+        MotionEvent, targetFlags=0x00000105, resolvedAction=0, age={age}ms, wait=1ms
+  AppSwitch: not pending
+"""
+
+    dump = state(1500.0) + "Input Dispatcher State at time of last ANR:\n" + state(7000)
+    assert [parse_backlog(dump, package) for package in ("a.b", "other.app")] == [1.5, 0]
+    assert parse_backlog(TIMEOUT, "a.b") is None
+
+
+def test_a_native_crash_is_the_crashed_processs_not_the_reporters():
+    lines = [
+        "*** *** *** ***",
+        "ABI: 'arm64'",
+        "pid: 7, tid: 9, name: GL  >>> a.b:game <<<",
+        "uid: 10001",
+        "signal 11 (SIGSEGV)",
+    ]
+    (crash,) = parse_crashes("".join(f"05-25 20:46:45.655   812   812 F DEBUG   : {line}\n" for line in lines))
+    assert (crash.is_of("a.b"), crash.is_of("a"), crash.headline) == (True, False, "signal 11 (SIGSEGV)")
 
 
 def test_key_names_are_checked_here_because_the_phone_would_not():

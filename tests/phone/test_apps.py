@@ -21,7 +21,7 @@ def test_a_label_is_not_guessed_at_over_adb(rig):
 
 def test_a_launch_is_judged_by_its_output_and_the_foreground_app(any_rig):
     assert "does not exist" in fails("launch_failed", any_rig.phone.launch, "demo.music/.Nope").message
-    any_rig.virtual.on_input = lambda entry: entry.kind == "launch" and any_rig.virtual.crash("demo.music")
+    any_rig.virtual.on_input = lambda entry: entry.kind == "launch" and any_rig.virtual.stop(any_rig.virtual.foreground)
     assert "demo.launcher is" in fails("launch_failed", any_rig.phone.launch, "demo.music", 3).message
 
 
@@ -40,9 +40,9 @@ def test_after_a_launch_another_apps_words_satisfy_no_step(any_rig):
     assert any_rig.sent() == [("launch", "demo.music")]
 
 
-def test_the_launcher_that_a_crash_uncovers_is_not_an_app_that_the_tap_opened(rig):
+def test_the_launcher_that_a_closing_app_uncovers_is_not_an_app_that_the_tap_opened(rig):
     rig.phone.launch("demo.music")
-    rig.virtual.on_input = lambda entry: entry.kind == "tap" and rig.virtual.crash("demo.music")
+    rig.virtual.on_input = lambda entry: entry.kind == "tap" and rig.virtual.stop(rig.virtual.foreground)
     rig.phone.tap("Library")
     fails("not_found", rig.phone.wait, "Music", 3)
 

@@ -4,7 +4,9 @@ import os
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass, field
+from pathlib import Path
 
+from tapwright.api.names import serial_of
 from tapwright.clock import Clock, SystemClock
 from tapwright.drivers.adb.driver import AdbDriver
 from tapwright.drivers.adb.server import Server
@@ -16,17 +18,29 @@ from tapwright.phone.phone import Phone
 from tapwright.phone.recovery import Policy
 
 DEMO = "demo"
-DRIVERS = ("auto", "companion", "adb")
-_PLANNED_DRIVERS = ("appium",)
+DRIVERS = ("auto", "companion", "adb", "appium")
 
 
-def connect(device: str | None = None, *, driver: str = "auto", wait: float = 0) -> Phone:
+def connect(
+    device: str | None = None,
+    *,
+    driver: str = "auto",
+    wait: float = 0,
+    appium_url: str | None = None,
+    appium_capabilities: str | os.PathLike[str] | None = None,
+    recovery_attempts: int = Policy.attempts,
+    recovery_delay: float = Policy.delay,
+    recovery_wait: float = Policy.patience,
+) -> Phone:
     """Takes a phone for this program's use, until it is closed.
 
-    `device` is a serial, `host:port` or `demo`; by default `ANDROID_SERIAL`, or else the only phone.
-    If another program has the phone, this waits `wait` seconds for it.
+    `device` is a serial, a name, `host:port` or `demo`; by default `ANDROID_SERIAL`, or else the only phone.
+    If another program has the phone, this waits `wait` seconds for it. The rest are as on the command line.
     """
-    return Route(device, driver, wait).open("a Python program")
+    policy = Policy(recovery_attempts, recovery_delay, recovery_wait)
+    capabilities = None if appium_capabilities is None else Path(appium_capabilities)
+    route = Route(device, driver, wait, recovery=policy, appium_url=appium_url, capabilities=capabilities)
+    return route.open("a Python program")
 
 
 @dataclass(frozen=True)
@@ -39,13 +53,19 @@ class Route:
     clock: Clock = field(default_factory=SystemClock)
     server: Server | None = None
     recovery: Policy = field(default_factory=Policy)
+    appium_url: str | None = None
+    capabilities: Path | None = None
 
     def __post_init__(self) -> None:
-        if self.driver in _PLANNED_DRIVERS:
-            raise UsageError(f"this release has no {self.driver} driver; use adb")
         if self.driver not in DRIVERS:
             raise UsageError(
-                f"unknown driver `{self.driver}`{suggestion(self.driver, DRIVERS) or '; use auto, companion or adb'}"
+                f"unknown driver `{self.driver}`{suggestion(self.driver, DRIVERS) or '; use ' + ', '.join(DRIVERS)}"
+            )
+        if self.driver != "appium" and (self.appium_url or self.capabilities):
+            raise UsageError("an Appium URL or capabilities need `--driver appium`")
+        if self.driver == "appium" and (self.device == DEMO or not self._appium_url):
+            raise UsageError(
+                "`--driver appium` needs `--appium-url URL`, and a phone that this Appium server can reach"
             )
         if self.wait < 0:
             raise UsageError("the time to wait for a phone cannot be negative")
@@ -53,6 +73,10 @@ class Route:
     @property
     def name(self) -> str | None:
         return self.device or os.environ.get("ANDROID_SERIAL") or None
+
+    @property
+    def _appium_url(self) -> str:
+        return self.appium_url or os.environ.get("TAPWRIGHT_APPIUM_URL", "")
 
     @property
     def private(self) -> bool:
@@ -78,18 +102,31 @@ class Route:
     def plain_adb(self, resources: ExitStack, purpose: str | None = None) -> AdbDriver:
         """The adb driver whichever driver was asked for, owning the phone if given a purpose."""
         server = self._server(resources)
-        driver = AdbDriver(server, server.pick(self.name), self.clock)
+        driver = AdbDriver(server, serial_of(server, self.name), self.clock)
         if purpose:
             self._owner(resources, purpose)(driver.device)
         return driver
 
     def observe(self, resources: ExitStack, purpose: str | None = None) -> Driver:
         """A driver that `resources` closes. Without a purpose it does not own the phone, and is only for reads."""
+        if self.driver == "appium":
+            return self._appium(resources, purpose)
         if self.driver == "adb":
             return self.plain_adb(resources, purpose)
         server = self._server(resources)
         choice = Choice(self.clock, self.driver == "auto", self._owner(resources, purpose) if purpose else None)
-        driver = choice.open(server, server.pick(self.name))
+        driver = choice.open(server, serial_of(server, self.name))
+        resources.callback(driver.close)
+        return driver
+
+    def _appium(self, resources: ExitStack, purpose: str | None) -> Driver:
+        from tapwright.drivers.appium.capabilities import read_capabilities
+        from tapwright.drivers.appium.driver import AppiumDriver
+
+        capabilities = read_capabilities(self.capabilities) if self.capabilities else {}
+        # Even to observe: a new Appium session ends the one that another run may have on that phone.
+        own = self._owner(resources, purpose or "a look through Appium")
+        driver = AppiumDriver(self._appium_url, capabilities, self.name, self.clock, own)
         resources.callback(driver.close)
         return driver
 

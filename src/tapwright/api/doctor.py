@@ -10,6 +10,7 @@ from tapwright.api.connect import Route
 from tapwright.drivers.adb.driver import INPUT_BLOCKED
 from tapwright.drivers.companion import PACKAGE
 from tapwright.drivers.companion.installer import Installer
+from tapwright.drivers.protocol import Device, Status
 from tapwright.errors import Cause, PhoneError, TapwrightError
 from tapwright.findings import Finding
 from tapwright.home import run_log_path
@@ -29,6 +30,9 @@ def examine(route: Route) -> Iterator[Finding]:
         yield Finding("run log", "ok", str(run_log_path()))
     except TapwrightError as error:
         yield Finding.of("run log", error)
+    if route.driver == "appium":
+        yield from _examine_through_appium(route)
+        return
     names = [route.name]
     if not route.private:
         try:
@@ -53,14 +57,7 @@ def _examine_phone(route: Route) -> Iterator[Finding]:
         installed = driver.is_installed(PACKAGE)
         companion = list(Installer(driver, route.clock).status()) if installed else []
     name = device.serial
-    yield Finding(name, "ok", f"{device.model}, Android {device.android} (API {device.api})")
-    if error := obstacle(status):
-        yield Finding.of(f"{name} lock", error)
-    else:
-        state = "a swipe lock, which a run dismisses" if status.lock is Lock.SWIPE else "unlocked"
-        yield Finding(f"{name} lock", "ok", state + ("" if status.awake else "; the screen is off, and a run wakes it"))
-    # Android 17 does not tell whether a credential is set, so the warning cannot depend on that.
-    yield Finding(f"{name} lock", "warning", UNATTENDED)
+    yield from _state(device, status)
     if blocks_input(properties):
         yield Finding(f"{name} input", "problem", INPUT_BLOCKED, Cause.INPUT_BLOCKED)
     if not installed:
@@ -70,3 +67,26 @@ def _examine_phone(route: Route) -> Iterator[Finding]:
         # Runs go on over adb without it, unless it was asked for.
         verdict = "warning" if finding.verdict == "problem" and route.driver != "companion" else finding.verdict
         yield replace(finding, subject=f"{name} companion's {finding.subject}", verdict=verdict)
+
+
+def _examine_through_appium(route: Route) -> Iterator[Finding]:
+    try:
+        with ExitStack() as resources:
+            driver = route.observe(resources)
+            yield from _state(driver.device, driver.status())
+            driver.check_signals()
+    except PhoneError as error:
+        limited = error.cause is Cause.UNSUPPORTED
+        yield Finding("appium", "warning", error.message) if limited else Finding.of("appium", error)
+
+
+def _state(device: Device, status: Status) -> Iterator[Finding]:
+    name = device.serial
+    yield Finding(name, "ok", f"{device.model}, Android {device.android} (API {device.api})")
+    if error := obstacle(status):
+        yield Finding.of(f"{name} lock", error)
+    else:
+        state = "a swipe lock, which a run dismisses" if status.lock is Lock.SWIPE else "unlocked"
+        yield Finding(f"{name} lock", "ok", state + ("" if status.awake else "; the screen is off, and a run wakes it"))
+    # Android 17 does not tell whether a credential is set, so the warning cannot depend on that.
+    yield Finding(f"{name} lock", "warning", UNATTENDED)

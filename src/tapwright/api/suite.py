@@ -8,7 +8,7 @@ from functools import partial
 
 from tapwright.api.connect import Route
 from tapwright.api.run import Job, Outcome
-from tapwright.errors import OUT_OF_REACH, Cause, DeviceError
+from tapwright.errors import OUT_OF_REACH, Cause, DeviceError, UsageError
 from tapwright.phone.events import Event
 from tapwright.phone.phone import Phone
 
@@ -19,6 +19,8 @@ def routes_to(devices: Sequence[str], like: Route) -> list[Route]:
     """`all` stands for every phone that is ready."""
     names: list[str | None] = []
     for device in devices:
+        if device == ALL and like.driver == "appium":
+            raise UsageError("Appium does not list its phones; name each with -d")
         if device != ALL:
             names.append(device)
         elif ready := [one.serial for one in like.adb().devices() if one.problem is None]:

@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from tapwright.cli import companion, history, inventory, looking, phones, recipes, running
+from tapwright.cli import companion, devices, history, inventory, looking, phones, recipes, running
+from tapwright.cli.options import routed
 from tapwright.cli.output import reporting
 from tapwright.recipes.verbs import VERBS
 
@@ -33,33 +34,22 @@ def _root(
     """Holds the options that come before a command."""
 
 
-_COMMANDS: tuple[Callable[..., int | None], ...] = (
-    running.run,
-    recipes.recipes,
-    recipes.check,
-    looking.screen,
-    looking.find,
-    history.runs,
-    history.report,
-    phones.devices,
-    phones.keyguard,
-    phones.doctor,
-    phones.demo,
-    inventory.apps,
-    inventory.vitals,
-    inventory.checkup,
-)
-for _command in _COMMANDS:
-    app.command(_command.__name__, short_help=_command.__doc__)(reporting(_command))
+def _add(group: typer.Typer, *commands: Callable[..., int | None]) -> typer.Typer:
+    for command in commands:
+        group.command(command.__name__, short_help=command.__doc__)(reporting(routed(command)))
+    return group
 
-_companion = typer.Typer(
-    help="Set up the companion app: fast reads, and typing in any language.", rich_markup_mode=None
-)
-_SET_UP: tuple[Callable[..., int], ...] = (companion.install, companion.status, companion.remove)
-for _command in _SET_UP:
-    _companion.command(_command.__name__, short_help=_command.__doc__)(reporting(_command))
-app.add_typer(_companion, name="companion", short_help="Install, check or remove the companion app.")
+
+_add(app, running.run, recipes.recipes, recipes.check, looking.screen, looking.find, history.runs, history.report)
+_add(app, phones.keyguard, phones.doctor, phones.demo, inventory.apps, inventory.vitals, inventory.checkup)
 
 for _verb in VERBS.values():
     _help = f"{_verb.help}\n\nOne step, as in a recipe: {_verb.synopsis}"
-    app.command(_verb.name, help=_help, short_help=_verb.help)(reporting(running.verb_command(_verb)))
+    app.command(_verb.name, help=_help, short_help=_verb.help)(reporting(routed(running.verb_command(_verb))))
+
+_devices = _add(typer.Typer(rich_markup_mode=None), devices.add, devices.remove)
+_devices.callback(invoke_without_command=True)(reporting(devices.devices))
+app.add_typer(_devices, name="devices", short_help="List the phones, or name a wireless one.")
+
+_companion = _add(typer.Typer(rich_markup_mode=None), companion.install, companion.status, companion.remove)
+app.add_typer(_companion, name="companion", help="Set up the companion app: fast reads, and typing in any language.")

@@ -50,7 +50,7 @@ def _with_installer(
 ) -> int:
     from tapwright.drivers.companion.installer import Installer
 
-    route = options.route(device, "adb", wait)
+    route = options.make_route(device, "adb", wait)
     with ExitStack() as resources:
         adb = route.plain_adb(resources, owning and f"tapwright companion {owning}")
         return findings.conclude(findings.show(job(Installer(adb, route.clock)), as_json), as_json)

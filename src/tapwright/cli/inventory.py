@@ -14,6 +14,7 @@ from tapwright.clock import parse_duration
 from tapwright.errors import Cause, UsageError
 
 if TYPE_CHECKING:
+    from tapwright.api.connect import Route
     from tapwright.api.firmware import Fact, Rule
     from tapwright.drivers.protocol import Driver
     from tapwright.screen.tree import Screen
@@ -22,16 +23,15 @@ Rules = Annotated[Path | None, typer.Option("--rules", metavar="FILE", help="You
 _FOLLOWED = ("cpu_percent", "memory_available", "battery_percent", "temperature", "storage_free")
 
 
-def _observe(resources: ExitStack, device: str | None, driver: str) -> "Driver":
-    observer = options.route(device, driver).observe(resources)
+def _observe(resources: ExitStack, route: "Route") -> "Driver":
+    observer = route.observe(resources)
     for notice in observer.notices:
         output.progress(notice, "!", "yellow")
     return observer
 
 
 def apps(
-    device: options.Device = None,
-    driver: options.Driver = "auto",
+    route: "Route",
     everything: Annotated[bool, typer.Option("--all", help="Also those with no icon to launch.")] = False,
     icons: Annotated[Path | None, typer.Option(metavar="DIR", help="Write each icon there, as PACKAGE.png.")] = None,
     as_json: options.Json = False,
@@ -40,7 +40,7 @@ def apps(
     from tapwright.android.packages import is_package
 
     with ExitStack() as resources:
-        phone = _observe(resources, device, driver)
+        phone = _observe(resources, route)
         listed = [app for app in phone.apps() if everything or app.launchable is not False]
         listed.sort(key=lambda app: (app.label or app.package).casefold())
         for app in listed:
@@ -72,8 +72,7 @@ def _facts(phone: "Driver", rules: "dict[str, Rule]") -> "dict[str, Fact]":
 
 
 def vitals(
-    device: options.Device = None,
-    driver: options.Driver = "auto",
+    route: "Route",
     rules: Rules = None,
     follow: Annotated[bool, typer.Option("--follow", help="Print a line at each interval, until Ctrl-C.")] = False,
     every: Annotated[str, typer.Option(metavar="TIME", help="The interval, at least 1s.")] = "2s",
@@ -87,7 +86,7 @@ def vitals(
     if interval < 1:
         raise UsageError("--every is at least 1s")
     with ExitStack() as resources:
-        phone = _observe(resources, device, driver)
+        phone = _observe(resources, route)
         with suppress(KeyboardInterrupt):
             while follow:
                 levels, now = asdict(phone.vitals()), datetime.now(UTC)
@@ -110,6 +109,7 @@ def vitals(
 
 
 def checkup(
+    route: "Route",
     checklist: Annotated[
         Path | None, typer.Argument(metavar="[CHECKLIST]", help="Expected vitals and firmware.")
     ] = None,
@@ -117,9 +117,6 @@ def checkup(
     update: Annotated[bool, typer.Option("--update", help="Write the golden file from the screen.")] = False,
     rules: Rules = None,
     dump: options.Dump = None,
-    device: options.Device = None,
-    driver: options.Driver = "auto",
-    wait: options.Wait = "0s",
     as_json: options.Json = False,
 ) -> int:
     """Compare the screen with a golden file, and the phone with a checklist."""
@@ -133,14 +130,14 @@ def checkup(
     texts = read_golden(golden) if golden and not update else None
     rows: list[Row] = []
     if golden:
-        screen = _screen(dump, device, driver, wait)
+        screen = _screen(dump, route)
         if update:
             output.write_file(golden, updated_golden(golden, screen).encode())
             output.progress(f"wrote {golden}")
         rows += check_screen(texts or read_golden(golden), screen)
     if expectations:
         with ExitStack() as resources:
-            phone = _observe(resources, device, driver)
+            phone = _observe(resources, route)
             rows += check_phone(expectations, phone.vitals(), _facts(phone, known))
     differences = sum(not row.ok for row in rows)
     if as_json:
@@ -152,11 +149,11 @@ def checkup(
     return output.FAILED if differences else 0
 
 
-def _screen(dump: Path | None, device: str | None, driver: str, wait: str) -> "Screen":
+def _screen(dump: Path | None, route: "Route") -> "Screen":
     from tapwright.phone.phone import sight_of
     from tapwright.screen.dump import read_dump
 
     if dump:
         return read_dump(dump)
-    with options.route(device, driver, wait).open("tapwright checkup") as phone:
+    with route.open("tapwright checkup") as phone:
         return sight_of(phone).one()

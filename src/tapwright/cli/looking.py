@@ -1,19 +1,20 @@
 """`screen` and `find`."""
 
 from dataclasses import asdict, replace
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from tapwright.cli import options, output
 from tapwright.errors import Cause, StepError, UsageError
 
+if TYPE_CHECKING:
+    from tapwright.api.connect import Route
+
 
 def screen(
+    route: "Route",
     dump: options.Dump = None,
-    device: options.Device = None,
-    driver: options.Driver = "auto",
-    wait: options.Wait = "0s",
     as_json: options.Json = False,
 ) -> None:
     """Print a numbered outline of what can be read or acted on."""
@@ -23,7 +24,7 @@ def screen(
     if dump:
         items = outline(read_dump(dump))
     else:
-        with options.route(device, driver, wait).open("tapwright screen") as phone:
+        with route.open("tapwright screen") as phone:
             items = phone.screen()
     if as_json:
         output.document({"ok": True, "items": [asdict(item) | {"label": item.label} for item in items]})
@@ -35,11 +36,9 @@ def screen(
 
 
 def find(
+    route: "Route",
     source: Annotated[str, typer.Argument(metavar="SELECTOR", help="Text, or a selector as in a recipe.")],
     dump: options.Dump = None,
-    device: options.Device = None,
-    driver: options.Driver = "auto",
-    wait: options.Wait = "0s",
     as_json: options.Json = False,
 ) -> None:
     """Show what a selector would tap, without tapping."""
@@ -62,7 +61,7 @@ def find(
             error.foreground, error.shows = saved.package, summary(saved)
             raise error
     else:
-        with options.route(device, driver, wait).open("tapwright find") as phone:
+        with route.open("tapwright find") as phone:
             found = phone.find(selector)
     if found.reach.sliver:
         output.progress("only a strip of it shows, so `tap` first tries to scroll it clear")

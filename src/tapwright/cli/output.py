@@ -74,7 +74,8 @@ def reporting(command: Callable[P, int | None]) -> Callable[P, None]:
             code = INTERRUPTED
             report(PhoneError(Cause.INTERRUPTED, "interrupted"), bool(options.get("as_json")))
         sys.stdout.flush()
-        raise typer.Exit(code)
+        if code:
+            raise typer.Exit(code)
 
     return reported
 

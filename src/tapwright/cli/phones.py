@@ -2,42 +2,23 @@
 
 import time
 from contextlib import ExitStack, suppress
-from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from tapwright.cli import findings, options, output
-from tapwright.errors import PhoneError
+
+if TYPE_CHECKING:
+    from tapwright.api.connect import Route
 
 
-def devices(as_json: options.Json = False) -> None:
-    """List the phones that adb knows."""
-    route = options.route(None)
-    rows = []
-    for attached in route.adb().devices():
-        row = {"serial": attached.serial, "state": attached.state, "model": "", "android": ""}
-        with ExitStack() as resources, suppress(PhoneError):
-            device = replace(route, device=attached.serial).plain_adb(resources).device
-            row |= {"model": device.model, "android": device.android}
-        rows.append(row)
-        if attached.problem:
-            output.progress(attached.problem, "!", "yellow")
-    if as_json:
-        output.document({"ok": True, "devices": rows})
-    elif rows:
-        output.table(("SERIAL", "STATE", "MODEL", "ANDROID"), (list(row.values()) for row in rows))
-    else:
-        output.progress("no phone is attached; plug one in with USB debugging on, or use `-d demo`")
-
-
-def keyguard(device: options.Device = None, driver: options.Driver = "auto", as_json: options.Json = False) -> int:
+def keyguard(route: "Route", as_json: options.Json = False) -> int:
     """Say whether the phone is locked, without waking it. Exits with 1 if a run would be stopped."""
     from tapwright.phone.gate import obstacle
 
     with ExitStack() as resources:
-        status = options.route(device, driver).observe(resources).status()
+        status = route.observe(resources).status()
     error = obstacle(status)
     if as_json:
         failure = {"cause": error.cause, "error": error.message} if error else {}
@@ -50,9 +31,7 @@ def keyguard(device: options.Device = None, driver: options.Driver = "auto", as_
 
 
 def doctor(
-    device: options.Device = None,
-    driver: options.Driver = "auto",
-    wait: options.Wait = "0s",
+    route: "Route",
     full: Annotated[bool, typer.Option("--full", help="Also try each capability in Settings, and time it.")] = False,
     file: Annotated[
         Path, typer.Option("-o", "--output", metavar="FILE", help="Where --full writes its report.")
@@ -63,7 +42,6 @@ def doctor(
     from tapwright.api.conformance import bug_report, conform
     from tapwright.api.doctor import examine
 
-    route = options.route(device, driver, wait)
     found = findings.show(examine(route), as_json)
     if full and any(finding.subject.endswith(" lock") for finding in found):  # some phone answered
         with route.open("tapwright doctor") as phone:

@@ -19,6 +19,8 @@ from tapwright.recipes.model import Step
 from tapwright.runs.junit import render_junit
 from tapwright.runs.result import RunResult
 
+_STACK_LINES = 8  # the report has the rest
+
 
 @dataclass
 class Publisher:
@@ -58,6 +60,8 @@ class Publisher:
             output.write_file(folder / "report.html", render_report(outcome.trace).encode("utf-8", "replace"))
         if not run.ok:
             output.explain(run.cause or "", run.error or "", run.foreground, run.shows)
+            for line in (run.stack or "").splitlines()[1:_STACK_LINES]:
+                output.progress(f"  {line}")
             for details in outcome.trace.steps.values():
                 if (labels := [f'"{one["label"]}"' for one in details["candidates"]]) and run.cause == Cause.NOT_FOUND:
                     output.progress(f"  nearest: {', '.join(labels)}")

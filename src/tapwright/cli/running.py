@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cache
 from getpass import getpass
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -14,13 +14,15 @@ from tapwright.cli import options
 from tapwright.errors import UsageError
 from tapwright.recipes.signature import Verb
 
+if TYPE_CHECKING:
+    from tapwright.api.connect import Route
+
 
 def run(
+    route: "Route",
     target: Annotated[str, typer.Argument(metavar="NAME|FILE|DIR", help="A recipe, or a folder of them.")],
     values: Annotated[list[str] | None, typer.Argument(metavar="[NAME=VALUE]...", help="Its parameters.")] = None,
     devices: options.Devices = None,
-    driver: options.Driver = "auto",
-    wait: options.Wait = "0s",
     as_json: options.Json = False,
     junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the results as JUnit XML.")] = None,
     artifacts: Annotated[
@@ -40,7 +42,6 @@ def run(
     # On Windows, NUL says that it is a terminal too.
     ask = cache(_ask) if sys.stdin and sys.stdin.isatty() and sys.stderr.isatty() else None
     jobs = [Job(recipe, params.resolve(recipe, given, ask)) for recipe in recipes]
-    route = options.route(None, driver, wait)
     publisher = Publisher(folder, as_json, junit, artifacts)
     devices = devices or []
     if folder is None and len(devices) < 2 and "all" not in devices:
@@ -69,10 +70,8 @@ def _ask(name: str) -> str:
 
 def verb_command(verb: Verb) -> Callable[..., int]:
     def command(
+        route: "Route",
         arguments: Annotated[list[str] | None, typer.Argument(metavar=verb.usage or " ", hidden=True)] = None,
-        device: options.Device = None,
-        driver: options.Driver = "auto",
-        wait: options.Wait = "0s",
         as_json: options.Json = False,
     ) -> int:
         from tapwright.api.run import Job, single_step
@@ -81,7 +80,7 @@ def verb_command(verb: Verb) -> Callable[..., int]:
 
         call = command_line_call(verb.name, arguments or [])
         job = Job(single_step(call, " ".join([verb.name, *map(_written, arguments or [])])), {})
-        return run_one(job, options.route(device, driver, wait), Publisher(None, as_json, step=True))
+        return run_one(job, route, Publisher(None, as_json, step=True))
 
     return command
 

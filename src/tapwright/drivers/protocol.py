@@ -1,9 +1,9 @@
 """What every driver offers."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 from tapwright.android.crashes import Crash
 from tapwright.android.lock import Lock
@@ -32,6 +32,12 @@ class Device:
     model: str
     android: str
     api: int
+    serialno: str = ""
+    """The maker's serial number, by which a phone announces itself on the network."""
+
+    @classmethod
+    def of(cls, saved: Mapping[str, Any]) -> "Device":
+        return cls(**{slot.name: saved[slot.name] for slot in fields(cls) if slot.name in saved})
 
 
 @dataclass(frozen=True)
@@ -147,6 +153,9 @@ class Driver(Protocol):
 
     def crash(self, package: str, since: float) -> Crash | None:
         """The app's last crash since that time on the phone's clock. None too where the driver cannot tell."""
+
+    def input_backlog(self, package: str) -> float | None:
+        """For how many seconds the app has left input unfinished. None where the driver cannot tell."""
 
     def time(self) -> float:
         """The phone's calendar clock, in seconds."""

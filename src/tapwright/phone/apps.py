@@ -22,6 +22,7 @@ def launch(sight: Sight, app: str | None, timeout: float | None) -> str:
     driver = sight.handset.driver
     sight.handset.gate()
     package, activity = named(sight, app)
+    sight.health.watch(package)
     sight.looks.forget()  # an app that is already in front will look no different
     sight.act("launch", partial(driver.launch, package, activity), quiet=_SPLASH)
     _await_front(sight, package, timeout, Cause.LAUNCH_FAILED)
@@ -39,10 +40,12 @@ def _await_front(sight: Sight, package: str, timeout: float | None, cause: Cause
     for _ in handset.polls(limit):
         front = handset.gate().foreground
         # An app's first screen can be a permission request, or a sign-in that another app provides.
+        if front != package:
+            sight.health.check_front(front)
         if front and front not in asked:
             asked[front] = handset.driver.opener(front) == package
         if front and (asked[front] or (cause is Cause.LAUNCH_FAILED and is_system_dialog(front))):
-            sight.scope.enter(package)
+            sight.enter(package)
             sight.scope.admit(front)
             handset.journal.page.matched = front
             return
@@ -69,4 +72,4 @@ def stop(sight: Sight, app: str | None, wipe: bool) -> None:
     sight.looks.forget()
     sight.act(action, partial(call, package))
     if sight.scope.app == package:
-        sight.scope.enter(None)
+        sight.enter(None)

@@ -66,6 +66,7 @@ class Failure:
     foreground: str | None = None
     shows: str | None = None
     candidates: tuple[Candidate, ...] = ()
+    stack: str | None = None
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from tapwright.errors import Cause, DeviceError
 LOCKED = "phone is locked; unlock it and retry"
 _PATIENCE = 5.0
 _BEAT = 0.5
+_ROUNDS = 3
 
 
 def is_clear(status: Status) -> bool:
@@ -40,14 +41,17 @@ def open_gate(driver: Driver, status: Status, clock: Clock, note: Callable[[str]
             if done(fresh := driver.status()) or limit.expired:
                 return fresh
 
-    if not status.awake:
-        driver.wake()
-        note("woke the phone")
-        status = until(lambda fresh: bool(fresh.awake))
-    if status.lock is Lock.SWIPE:
-        driver.dismiss_keyguard()
-        note("dismissed the swipe lock")
-        status = until(lambda fresh: fresh.lock is not Lock.SWIPE)
+    for _ in range(_ROUNDS):  # the screen can go dark again while the lock is being dismissed
+        if not status.awake:
+            driver.wake()
+            note("woke the phone")
+            status = until(lambda fresh: bool(fresh.awake))
+        if status.awake and status.lock is Lock.SWIPE:
+            driver.dismiss_keyguard()
+            note("dismissed the swipe lock")
+            status = until(lambda fresh: fresh.lock is not Lock.SWIPE or not fresh.awake)
+        if status.awake is not False or status.lock is Lock.SECURE:
+            break
     if status.lock is Lock.SWIPE:
         raise DeviceError(Cause.PHONE_LOCKED, LOCKED)
     if error := obstacle(status):

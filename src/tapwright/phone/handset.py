@@ -40,7 +40,7 @@ class Handset:
         self.doubt: OutcomeUnknown | None = None
         """Set while a step seeks evidence for an input. If the step then fails, this is why."""
         self.inputs = 0
-        self.last_input = clock.now()
+        self.input_began = self.last_input = clock.now()
         self._last_activity = clock.now()
         self._wants_screen = False
 
@@ -142,7 +142,7 @@ class Handset:
         if gated:
             self.status()
         self.vouched = False
-        sent = True
+        sent, began = True, self.clock.now()
         try:
             return call()
         except Stale:
@@ -151,6 +151,7 @@ class Handset:
         finally:
             if sent:
                 self.inputs += 1
+                self.input_began = began
                 self.last_input = self._last_activity = self.clock.now()
                 self.journal.sent(action, points, screen)
 

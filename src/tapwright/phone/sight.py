@@ -9,7 +9,9 @@ from tapwright.clock import Deadline, format_duration
 from tapwright.drivers.protocol import Look, Status
 from tapwright.errors import Cause, DeviceError, PhoneError, StepError
 from tapwright.geometry import Point
+from tapwright.phone.gate import is_clear
 from tapwright.phone.handset import Handset
+from tapwright.phone.health import Health, error_dialog
 from tapwright.phone.looks import QUIET, Looks
 from tapwright.phone.rules import Dismissal
 from tapwright.phone.scope import Scope
@@ -38,10 +40,17 @@ class Sight:
         self.handset = handset
         self.looks = Looks(handset)
         self.scope = Scope(handset.driver)
+        self.health = Health(handset)
         self.once = False
         """Set while `retry` runs a step again, which takes one look for its target."""
         self._pressed = False
         self._cleared: list[Dismissal] = []  # pop-ups that have had their step, and are yet to go
+        handset.recovering.on_recovered = self._resume
+
+    def enter(self, app: str | None) -> None:
+        """Makes this the app being driven."""
+        self.scope.enter(app)
+        self.health.watch(app)
 
     @property
     def screen(self) -> Screen | None:
@@ -91,6 +100,9 @@ class Sight:
         dismissals = 0
         while True:
             look = self._settled(judging)
+            if not (look.screen and error_dialog(look.screen)) and self.health.await_input_taken(patience):
+                self.looks.acted(look.screen)  # what was queued lands only now
+                continue
             if look.screen:
                 screen = self.scope.narrow(look.screen)
                 showing = handset.rules.showing(look.screen, target)
@@ -102,6 +114,8 @@ class Sight:
                     dismissals += 1
                     self._dismiss(fresh[0])
                     continue
+                if not (target and error_dialog(screen) and match(screen, target)):
+                    self.health.check_dialog(screen)
                 self.heed_guards(screen, target, loosely=False)
                 yield screen
                 if self.looks.current is not look.screen:
@@ -142,6 +156,7 @@ class Sight:
                 next(self.screens(self.handset.limit(0.001)))
         status = self.handset.status()
         if status.foreground and not any_app:
+            self.health.check_front(status.foreground)
             self.scope.follow(status.foreground, self._pressed)
             if not self.scope.admits(status.foreground):
                 raise self.stranger(status.foreground)
@@ -178,6 +193,21 @@ class Sight:
             self.handset.journal.page.matched = guard.text
             raise StepError(Cause.GUARD, guard.message)
 
+    def _resume(self) -> None:
+        """After a recovery: brings the app back to the front, if it was there and has neither crashed nor been left."""
+        handset, app = self.handset, self.scope.app
+        self.looks.forget()
+        handset.vouched = False
+        if app is None or handset.last_status is None or handset.last_status.foreground != app:
+            return
+        status = handset.bare.status()
+        if is_clear(status) and status.foreground and status.foreground != app:
+            self.health.check_front(status.foreground)
+            self.scope.follow(status.foreground, self._pressed)
+            if not self.scope.admits(status.foreground):
+                handset.bare.launch(app, None)
+                handset.journal.note(f"brought {app} back to the front")
+
     def _dismiss(self, rule: Dismissal) -> None:
         handset, page = self.handset, self.handset.journal.page
         rules, once, matched, cleared = handset.rules, self.once, page.matched, [*self._cleared, rule]
@@ -195,6 +225,7 @@ class Sight:
     def _settled(self, judging: bool) -> Look:
         look = self.looks.settled(judging)
         if look.screen:
+            self.health.check_front(look.screen.package)
             self.scope.follow(look.screen.package, self._pressed)
             self._pressed &= not self.looks.calm
             self.handset.journal.saw(look.screen)

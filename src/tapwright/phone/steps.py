@@ -10,6 +10,8 @@ from tapwright.phone.sight import Sight
 from tapwright.screen.outline import summary
 from tapwright.screen.target import Candidate
 
+_SYMPTOMS = (Cause.NOT_FOUND, Cause.TIMEOUT, Cause.TEXT_MISMATCH, Cause.LAUNCH_FAILED, Cause.COVERED, Cause.DISABLED)
+
 
 @contextmanager
 def step(sight: Sight, text: str, source: str = "", depth: int = 0) -> Iterator[None]:
@@ -27,9 +29,10 @@ def step(sight: Sight, text: str, source: str = "", depth: int = 0) -> Iterator[
             except LinkError:
                 handset.check()  # a call that the run's deadline cut off is no fault of the link
                 raise
-            except StepError:
-                if handset.doubt:
-                    raise handset.doubt from None
+            except StepError as error:
+                truer = (error.cause in _SYMPTOMS and sight.health.truer_cause()) or handset.doubt
+                if truer and error.cause not in (Cause.APP_CRASHED, Cause.APP_UNRESPONSIVE):
+                    raise truer from None
                 raise
         except BaseException as error:
             if isinstance(error, PhoneError):
@@ -50,9 +53,10 @@ def failure_of(error: BaseException, sight: Sight | None = None) -> Failure:
     if not isinstance(error, PhoneError):
         return Failure(error.cause, error.message)
     error.args = (error.cause, error.message)
+    error.stack = error.stack and mask(error.stack)
     candidates = sight.handset.journal.page.candidates if sight else ()
     masked = tuple(Candidate(mask(one.label), one.bounds) for one in candidates)
-    return Failure(error.cause, error.message, error.foreground, error.shows, masked)
+    return Failure(error.cause, error.message, error.foreground, error.shows, masked, error.stack)
 
 
 def _add_context(sight: Sight, error: PhoneError) -> None:

@@ -18,6 +18,8 @@ Finding = tuple[int, str]
 def check_recipe(recipe: Recipe, inherits_app: bool) -> list[Mistake]:
     declared = {*recipe.params, *recipe.secrets}
     found = list(_unknown(recipe.app_line.number, names_in(recipe.app), declared))
+    if recipe.restart and recipe.app is None:
+        found.append((0, "`restart:` needs an `app:` line, which names what to restart"))
     for guard in recipe.guards:
         found += _unknown(guard.line.number, names_in(guard.text) + names_in(guard.message), declared)
     for rule in recipe.dismissals:

@@ -89,6 +89,7 @@ class Recipe:
     row_id: str | None = None
     step_timeout: float | None = None
     total_timeout: float | None = None
+    restart: int = 0
     params: Mapping[str, str | None] = field(default_factory=dict)
     secrets: tuple[str, ...] = ()
     guards: tuple[GuardRule, ...] = ()

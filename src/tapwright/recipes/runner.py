@@ -22,6 +22,7 @@ from tapwright.screen.selector import Selector
 MOST_STEPS = 10_000
 MOST_ROUNDS = 100
 CLEANUP_TIMEOUT = 60.0
+_APP_TROUBLES = (Cause.APP_CRASHED, Cause.APP_UNRESPONSIVE)
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,7 @@ class Runner:
         handset.secrets.expected |= any(call.output and call.output.secret for call in calls)
         self._precheck(recipe, values)
         began, handset.began = handset.began, handset.clock.now()
-        self._sight.scope.enter(None)
+        self._sight.enter(None)
         try:
             self._recipe(_Frame(recipe, dict(values), 0), recipe.total_timeout or TOTAL_TIMEOUT)
         finally:
@@ -78,7 +79,7 @@ class Runner:
         before, rules = dict(self.outputs), self._rules(frame)
         try:
             with self._under(rules), handset.bounded(Deadline.after(total, handset.clock) if total else None):
-                self._watched(frame, frame.recipe.steps)
+                self._with_restarts(frame)
         except TapwrightError as error:
             if _phone_usable(error):
                 # The first failure is the run's. A failed clean-up step stands in the list of steps.
@@ -88,17 +89,32 @@ class Runner:
         self._clean_up(frame, rules)
         return {name: value for name, value in self.outputs.items() if before.get(name) is not value}
 
+    def _with_restarts(self, frame: _Frame) -> None:
+        """A restarted app has lost its place, so the steps start over. Only the header can allow that."""
+        for number in range(1, frame.recipe.restart + 1):
+            try:
+                self._watched(frame, frame.recipe.steps, excused=_APP_TROUBLES)
+                return
+            except StepError as error:
+                if error.cause not in _APP_TROUBLES:
+                    raise
+                with self._step(frame, Line(0, f"restart {number} of {frame.recipe.restart}")):
+                    self._handset.journal.note(f"the steps start over after {error.cause}", degraded=True)
+                    self._phone.stop_app()
+                    self._phone.launch()
+        self._watched(frame, frame.recipe.steps)
+
     def _clean_up(self, frame: _Frame, rules: Rules) -> None:
         """With time of its own, as the failure may have been that the run's ran out, and without the guards."""
         deadline = Deadline.after(CLEANUP_TIMEOUT, self._handset.clock)
         with self._under(replace(rules, guards=())), self._handset.bounded(deadline, replace=True):
             self._watched(frame, frame.recipe.cleanup)
 
-    def _watched(self, frame: _Frame, statements: Sequence[Statement]) -> None:
+    def _watched(self, frame: _Frame, statements: Sequence[Statement], excused: Sequence[Cause] = ()) -> None:
         try:
             self._block(frame, statements)
         except TapwrightError as error:
-            if _phone_usable(error):
+            if _phone_usable(error) and error.cause not in excused:
                 self._on_failure()
             raise
 
@@ -202,6 +218,7 @@ class Runner:
 
     def _again(self, frame: _Frame, call: Call) -> None:
         """A target that has gone, or no longer takes a tap, is left alone: the first one may be taking effect."""
+        self._sight.health.check_no_backlog()
         self._sight.once = True
         try:
             self._call(frame, call)

@@ -29,6 +29,7 @@ def render_junit(suite: str, runs: Sequence[tuple[str, RunResult]]) -> bytes:
             problem = etree.SubElement(case, outcome, type=run.cause or "", message=printable(run.error or ""))
             facts = {"cause": run.cause, "error": run.error, "foreground": run.foreground, "screen": run.shows}
             problem.text = "\n".join(f"{key}: {printable(value)}" for key, value in facts.items() if value)
+            problem.text += "".join(f"\n{printable(line)}" for line in (run.stack or "").splitlines())
         lines = [f"{'ok  ' if step.ok else 'FAIL'} {step.step} ({step.duration_ms} ms)" for step in run.steps]
         etree.SubElement(case, "system-out").text = "\n".join(map(printable, [f"run {run.id} on {run.device}", *lines]))
     return etree.tostring(top, encoding="utf-8", xml_declaration=True, pretty_print=True)

@@ -115,6 +115,7 @@ class Recorder:
             outputs={name: self._secrets.hide(value) for name, value in (outputs or {}).items()},
             foreground=failure.foreground if failure else None,
             shows=mask(failure.shows) if failure else None,
+            stack=mask(failure.stack) if failure else None,
             device_fault=isinstance(error, DeviceError),
         )
         trace = self._trace(result)

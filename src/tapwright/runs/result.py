@@ -49,6 +49,7 @@ class RunResult:
     foreground: str | None = None
     shows: str | None = None
     device_fault: bool = False
+    stack: str | None = None
 
     def __bool__(self) -> bool:
         return self.ok
@@ -62,7 +63,7 @@ class RunResult:
         if self.ok:
             return self
         error: PhoneError = (DeviceError if self.device_fault else StepError)(Cause(self.cause or ""), self.error or "")
-        error.foreground, error.shows = self.foreground, self.shows
+        error.foreground, error.shows, error.stack = self.foreground, self.shows, self.stack
         raise error
 
     def to_dict(self) -> dict[str, Any]:

@@ -85,6 +85,7 @@ class App:
     def stop(self) -> None:
         """Lose what dies with the process."""
         self.pid: int | None = None
+        self.queued: list[tuple[float, Action]] | None = None  # While wedged: input, and when it came.
         self.stack: list[Page] = [self.home]
         self.shown_activity = self.activity
         self.session: MediaSession | None = None

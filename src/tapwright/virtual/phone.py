@@ -158,6 +158,17 @@ class VirtualPhone:
             self.grants.forget(package)
             self.companion.update()
 
+    def wedge(self) -> None:
+        """The app in front goes on drawing, but its input only queues up."""
+        with self.current():
+            self.foreground.queued = []
+
+    def unwedge(self) -> None:
+        with self.current():
+            queued, self.foreground.queued = self.foreground.queued, None
+            for _, effect in queued or ():
+                effect()
+
     def crash(self, package: str) -> None:
         with self.current():
             app = self.apps[package]
@@ -236,6 +247,13 @@ class VirtualPhone:
             self.schedule(self.faults.slow_screen, effect)
         else:
             effect()
+
+    def dispatch(self, effect: Action) -> None:
+        """Hand a touch or text to the app in front."""
+        if self.foreground.queued is None:
+            self.react(effect)
+        else:
+            self.foreground.queued.append((self.now(), effect))
 
     def note_activity(self) -> None:
         self.keyguard.last_activity = self.now()

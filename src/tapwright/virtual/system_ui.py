@@ -34,7 +34,7 @@ def window_stack(phone: VirtualPhone) -> list[Window]:
     captured = isinstance(app, CapturedApp)
     windows = [
         None if captured else _navigation_bar(phone),
-        _fingerprint_prompt(guard) if guard.asking_fingerprint else None,
+        _fingerprint_prompt(guard, phone.api) if guard.asking_fingerprint else None,
         _lock_screen(guard, phone.api) if guard.showing or phone.api >= 30 else None,
         None if captured else _status_bar(),
         _keyboard(phone),
@@ -102,7 +102,7 @@ def _lock_screen(guard: Keyguard, api: int) -> Window:
     )
 
 
-def _fingerprint_prompt(guard: Keyguard) -> Window:
+def _fingerprint_prompt(guard: Keyguard, api: int) -> Window:
     panel = column(
         text("Verify it's you", id="title"),
         text("Touch the fingerprint sensor", id="indicator"),
@@ -111,6 +111,5 @@ def _fingerprint_prompt(guard: Keyguard) -> Window:
         pad=60,
     )
     kind = WindowType.STATUS_BAR_SUB_PANEL
-    return Window(
-        "BiometricPrompt", PACKAGE, kind, SCREEN, frame(panel), " ", "biometric_prompt", modal=True, secure=True
-    )
+    title = {28: "FingerprintDialogView", 29: "BiometricDialogView"}.get(api, "BiometricPrompt")
+    return Window(title, PACKAGE, kind, SCREEN, frame(panel), " ", "biometric_prompt", modal=True, secure=True)

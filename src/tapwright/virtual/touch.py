@@ -28,7 +28,7 @@ def tap(phone: VirtualPhone, point: Point, via: Via = "adb") -> None:
         if phone.faults.drop_taps > 0 and target.startswith(phone.faults.drop_taps_on):
             phone.faults.drop_taps -= 1
         else:
-            phone.react(action)
+            phone.dispatch(action)
 
 
 def swipe(phone: VirtualPhone, start: Point, end: Point, milliseconds: int, via: Via = "adb") -> None:
@@ -39,7 +39,7 @@ def swipe(phone: VirtualPhone, start: Point, end: Point, milliseconds: int, via:
     else:
         target, action = _press(phone, start, via, long=True)
         with phone.receiving("long_press", point=start, target=target, via=via):
-            phone.react(action)
+            phone.dispatch(action)
 
 
 def drag(phone: VirtualPhone, start: Point, end: Point, via: Via = "adb") -> None:
@@ -47,7 +47,7 @@ def drag(phone: VirtualPhone, start: Point, end: Point, via: Via = "adb") -> Non
     zone = _view_at(phone, end, lambda view: view.on_drop)
     with phone.receiving("drag", zone.target if zone else "", point=start, target=source, via=via):
         if zone and zone.on_drop:
-            phone.react(partial(zone.on_drop, source))
+            phone.dispatch(partial(zone.on_drop, source))
 
 
 def _view_at(phone: VirtualPhone, point: Point, wanted: Callable[[View], object]) -> View | None:
@@ -83,9 +83,9 @@ def _slide(phone: VirtualPhone, start: Point, end: Point, milliseconds: int, via
             phone.react(phone.keyguard.dismiss)
         elif view and view.scroll:
             travel = abs(distance) - SLOP + _fling(abs(distance) * 1000 / max(1, milliseconds))
-            phone.react(partial(_scroll, view.scroll, -travel if distance > 0 else travel))
+            phone.dispatch(partial(_scroll, view.scroll, -travel if distance > 0 else travel))
         elif view and view.on_swipe and abs(distance) > DISMISS_DISTANCE:
-            phone.react(view.on_swipe)
+            phone.dispatch(view.on_swipe)
 
 
 def _fling(speed: float) -> int:

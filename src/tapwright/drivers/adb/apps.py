@@ -107,7 +107,10 @@ class Apps:
         complaint = parse_complaint(answer.output)
         if complaint or answer.code or (confirms and "Success" not in answer.output):
             said = complaint or answer.output[:200] or "no answer"
-            remedy = "if the request is right, look in Developer options for a vendor switch that restricts adb"
+            remedy = (
+                'if the request is right, a vendor switch in Developer options forbids it: "Disable permission '
+                'monitoring" on Oppo and Realme, "USB debugging (Security settings)" or "Install via USB" on Xiaomi'
+            )
             raise StepError(Cause.REFUSED, f"the phone refused to {action} ({said}); {remedy}")
         return answer.text
 

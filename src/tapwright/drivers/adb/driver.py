@@ -1,12 +1,12 @@
 """`Driver` on adb."""
 
-import hashlib
 import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from tapwright.android.crashes import Crash
+from tapwright.android.dispatch import parse_backlog
 from tapwright.android.input import refused_injection, text_commands, untypable
 from tapwright.android.keys import KEYS
 from tapwright.android.media import MediaSession, parse_media_sessions
@@ -17,6 +17,7 @@ from tapwright.android.vitals import Vitals
 from tapwright.android.windows import parse_keyboard_shown
 from tapwright.clock import Clock, Deadline
 from tapwright.drivers.adb.apps import Apps
+from tapwright.drivers.adb.finder import find_again, identify
 from tapwright.drivers.adb.reader import Reader
 from tapwright.drivers.adb.server import Server
 from tapwright.drivers.adb.shell import Shell
@@ -26,7 +27,6 @@ from tapwright.errors import Cause, DeviceError, LinkError, StepError
 from tapwright.geometry import Point
 from tapwright.screen.tree import Node
 
-OLDEST_API = 26
 INPUT_BLOCKED = (
     'the phone refuses input from adb; on Xiaomi, Redmi and Poco turn on "USB debugging (Security settings)" '
     "in Developer options, then reboot it"
@@ -49,22 +49,17 @@ class AdbDriver:
         self.shell = Shell(server, serial)
         self.notices: list[str] = []
         self._clock = clock
-        self.device = device or self._identify()
+        self.device = device or identify(self.shell)
         self._reader = Reader(self.shell, self.device.api, clock)
         self._apps = Apps(self.shell, self.device.api)
-
-    def _identify(self) -> Device:
-        answer = self.shell.run("getprop; echo; settings get secure android_id").text
-        return _describe(self.shell.serial, parse_properties(answer), answer.rstrip().rpartition("\n")[2])
 
     @property
     def properties(self) -> dict[str, str]:
         return parse_properties(self.shell.run("getprop").text)
 
     def reconnect(self) -> "AdbDriver":
-        if self._identify().identity != self.device.identity:
-            message = f"another phone now answers at {self.shell.serial}; check the address and run again"
-            raise DeviceError(Cause.DEVICE_OFFLINE, message)
+        self.device = find_again(self.shell.server, self.device)
+        self.shell.move_to(self.device.serial)
         return self
 
     @property
@@ -191,6 +186,9 @@ class AdbDriver:
     def crash(self, package: str, since: float) -> Crash | None:
         return self._apps.crash(package, since)
 
+    def input_backlog(self, package: str) -> float | None:
+        return parse_backlog(self.shell.run("dumpsys input").text, package)
+
     def time(self) -> float:
         # Older phones do not know %N and print it as it is.
         found = re.match(r"\d+(\.\d+)?", self.shell.run("date +%s.%N").text)
@@ -234,18 +232,3 @@ class AdbDriver:
 
     def close(self) -> None:
         """Each call has its own connection, so nothing is left open."""
-
-
-def _describe(serial: str, properties: dict[str, str], android_id: str) -> Device:
-    level = properties.get("ro.build.version.sdk", "")
-    android = properties.get("ro.build.version.release", "?")
-    if not level.isdecimal():
-        raise DeviceError(
-            Cause.DEVICE_OFFLINE, f"{serial} does not say which Android it runs; wait until it has booted"
-        )
-    if int(level) < OLDEST_API:
-        raise DeviceError(Cause.UNSUPPORTED, f"{serial} runs Android {android}; use a phone with Android 8 or later")
-    # Emulators and some cheap phones share a serial number; the Android id tells them apart.
-    identity = hashlib.sha256(f"{properties.get('ro.serialno', '')}/{android_id}".encode()).hexdigest()[:16]
-    model = " ".join(filter(None, (properties.get("ro.product.manufacturer"), properties.get("ro.product.model"))))
-    return Device(serial, identity, model, android, int(level))

@@ -47,6 +47,10 @@ class Attached:
         return None if self.state == "device" else state_error(self.serial, self.state)
 
 
+def is_address(serial: str) -> bool:
+    return bool(re.fullmatch(r"[\w.\[\]:-]+:[0-9]{1,5}", serial))
+
+
 def state_error(serial: str, state: str) -> LinkError:
     """Explains a state from the device list, or the server's refusal to reach a phone."""
     if "unauthorized" in state or "authorizing" in state:
@@ -181,7 +185,7 @@ class Server:
                 remedy = "plug one in with USB debugging on, or try the virtual one with `-d demo`"
                 raise DeviceError(Cause.DEVICE_OFFLINE, f"no phone is attached; {remedy}")
             serial = next(iter(ready or attached))
-        if serial not in attached and re.fullmatch(r"[\w.\[\]:-]+:[0-9]{1,5}", serial):
+        if serial not in attached and is_address(serial):
             answer = self.ask(f"host:connect:{serial}", 3 * CALL_SECONDS)
             attached = {device.serial: device for device in self.devices()}
             if serial not in attached:

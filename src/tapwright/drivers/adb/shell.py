@@ -38,6 +38,11 @@ class Shell:
         self.server = server
         self.serial = serial
         self.deadline: Deadline | None = None
+        self._transport: bytes | None = None
+
+    def move_to(self, serial: str) -> None:
+        """Accepts whichever phone is at this address now."""
+        self.serial, self._transport = serial, None
 
     def run(self, command: str, seconds: float = CALL_SECONDS) -> Answer:
         """Every value in `command` must be quoted already: adb hands the line to the phone's shell as it is."""
@@ -47,8 +52,13 @@ class Shell:
         sent = False
         with self.server.open(limit.seconds) as connection:
             try:
-                connection.send_command(f"host:transport:{self.serial}")
+                connection.send_command(f"host:tport:serial:{self.serial}")
                 connection.check_okay()
+                # adb numbers each new connection to a phone. Another number may be another phone on the same address.
+                transport = connection.read_exact(8)
+                if self._transport not in (None, transport):
+                    raise LinkError(Cause.DEVICE_OFFLINE, f"the connection to {self.serial} was made anew; retry")
+                self._transport = transport
                 sent = True
                 connection.send_command(f"shell,v2,raw:{command}")
                 connection.check_okay()

@@ -40,7 +40,7 @@ class Memo:
         with suppress(OSError, ValueError, TypeError, KeyError):
             saved = json.loads(cls._path(serial).read_bytes())
             if re.fullmatch("[0-9a-f]*", saved["token"]):
-                return cls(Device(**saved["device"]), saved["token"], float(saved["gave_up"]))
+                return cls(Device.of(saved["device"]), saved["token"], float(saved["gave_up"]))
         return None
 
     def save(self) -> None:

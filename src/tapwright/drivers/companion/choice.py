@@ -83,6 +83,7 @@ class Choice:
         adb = driver.adb
         assert adb is not None
         adb.reconnect()  # if the whole phone is gone, the companion is not to blame
+        driver.device = adb.device
         try:
             self._start(driver, ServiceEntry(adb.shell, self._clock))
         except DeviceError as error:

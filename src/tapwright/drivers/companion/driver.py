@@ -227,6 +227,9 @@ class CompanionDriver:
     def crash(self, package: str, since: float) -> Crash | None:
         return self.adb.crash(package, since) if self.adb else None
 
+    def input_backlog(self, package: str) -> float | None:
+        return self.adb.input_backlog(package) if self.adb else None
+
     def time(self) -> float:
         return float(self.client.read("time")["time_ms"]) / 1000
 

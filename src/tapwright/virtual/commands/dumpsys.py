@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from tapwright.virtual.app import MediaSession
-from tapwright.virtual.commands import access, activity, notification, package, vitals, window
+from tapwright.virtual.commands import access, activity, dispatcher, notification, package, vitals, window
 from tapwright.virtual.shell import Call, Refused, ShellResult, printed
 
 if TYPE_CHECKING:
@@ -108,6 +108,7 @@ def _session(api: int, owner: str, tag: str, media: MediaSession | None, pid: in
 
 
 _REPORTS = {
+    "input": dispatcher.dispatcher,
     "accessibility": access.accessibility,
     "activity activities": activity.activities,
     "battery": vitals.battery,

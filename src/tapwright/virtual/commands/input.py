@@ -93,7 +93,7 @@ def _text(phone: VirtualPhone, args: list[str]) -> None:
         raise _Thrown("java.lang.NullPointerException: Attempt to get length of null array")
     with phone.receiving("text", text):
         if not phone.keyguard.blocks_apps:
-            phone.react(lambda: keys.type_text(phone, text))
+            phone.dispatch(lambda: keys.type_text(phone, text))
 
 
 def _key_names(args: list[str]) -> list[str]:

@@ -71,6 +71,7 @@ def _stat(phone: VirtualPhone) -> list[str]:
 def _meminfo(phone: VirtualPhone) -> list[str]:
     total, available = phone.hardware.memory_total >> 10, phone.hardware.memory_available >> 10
     sizes = {"MemTotal": total, "MemFree": available // 8, "MemAvailable": available, "Cached": available * 7 // 8}
+    sizes |= {"SwapTotal": 2 << 20, "SwapFree": 1 << 20}
     return [f"{name + ':':16}{size:8} kB" for name, size in sizes.items()]
 
 

@@ -1,0 +1,82 @@
+"""Telling which phone is at an address, and finding a known phone whose address has changed."""
+
+import hashlib
+import re
+from contextlib import suppress
+
+from tapwright.android.properties import parse_properties
+from tapwright.drivers.adb.server import Server, is_address
+from tapwright.drivers.adb.shell import Shell
+from tapwright.drivers.protocol import Device
+from tapwright.errors import Cause, DeviceError, LinkError
+
+OLDEST_API = 26
+_MOVED = (
+    "if it has restarted, its wireless port has changed; mDNS finds it again on one network but not across a VPN, so "
+    "there give it a fixed port with `adb tcpip 5555`, or read the new one under Wireless debugging"
+)
+
+
+def identify(shell: Shell) -> Device:
+    answer = shell.run("getprop; echo; settings get secure android_id").text
+    return describe(shell.serial, parse_properties(answer), answer.rstrip().rpartition("\n")[2])
+
+
+def describe(serial: str, properties: dict[str, str], android_id: str) -> Device:
+    level = properties.get("ro.build.version.sdk", "")
+    android = properties.get("ro.build.version.release", "?")
+    if not level.isdecimal():
+        raise DeviceError(
+            Cause.DEVICE_OFFLINE, f"{serial} does not say which Android it runs; wait until it has booted"
+        )
+    if int(level) < OLDEST_API:
+        raise DeviceError(Cause.UNSUPPORTED, f"{serial} runs Android {android}; use a phone with Android 8 or later")
+    # Emulators and some cheap phones share a serial number; the Android id tells them apart.
+    identity = hashlib.sha256(f"{properties.get('ro.serialno', '')}/{android_id}".encode()).hexdigest()[:16]
+    model = " ".join(filter(None, (properties.get("ro.product.manufacturer"), properties.get("ro.product.model"))))
+    return Device(serial, identity, model, android, int(level), properties.get("ro.serialno", ""))
+
+
+def find_again(server: Server, known: Device) -> Device:
+    """The same phone, at its old address or at another that adb knows for it. Only reads reach any other phone."""
+    try:
+        server.start()
+        found = _at(server, known.serial)
+        if found.identity == known.identity:
+            return found
+        failure: DeviceError = DeviceError(
+            Cause.WRONG_DEVICE,
+            f"a different phone ({found.model}) now answers at {known.serial}, and is left alone; check the address",
+        )
+    except DeviceError as error:
+        # Whatever keeps it from answering may pass, a boot above all.
+        moved = is_address(known.serial) and error.cause is Cause.DEVICE_OFFLINE
+        failure = LinkError(error.cause, f"{known.serial} does not answer; {_MOVED}" if moved else error.message)
+    for serial in [] if failure.cause is Cause.NO_ADB else _other_addresses(server, known):
+        with suppress(DeviceError):
+            if (found := _at(server, serial)).identity == known.identity:
+                return found
+    raise failure
+
+
+def _at(server: Server, serial: str) -> Device:
+    if is_address(serial) and any(one.serial == serial and one.state == "offline" for one in server.devices()):
+        # adb would say "already connected", and go on retrying at its own slow pace.
+        with suppress(LinkError):
+            server.ask(f"host:disconnect:{serial}")
+    return identify(Shell(server, server.pick(serial)))
+
+
+def _other_addresses(server: Server, known: Device) -> list[str]:
+    """Android announces itself as `adb-SERIALNO-xxxxxx`, and adb may have connected under that name by itself."""
+    if not known.serialno:
+        return []
+    name = rf"adb-{re.escape(known.serialno)}(?:[-. ][^\t\n]*)?"
+    attached = [
+        one.serial for one in server.devices() if one.serial == known.serialno or re.fullmatch(name, one.serial)
+    ]
+    announced = []
+    with suppress(LinkError):  # an adb without mDNS, such as Debian's
+        listing = server.ask("host:mdns:services")
+        announced = re.findall(rf"^{name}\t_adb(?:-tls-connect)?\._tcp\.?\t(\S+)", listing, re.MULTILINE)
+    return [serial for serial in dict.fromkeys(attached + announced) if serial != known.serial]

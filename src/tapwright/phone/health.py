@@ -1,0 +1,121 @@
+"""The app's own troubles: a crash, an "isn't responding" dialog, and input that it does not take."""
+
+from contextlib import suppress
+
+from tapwright.android.vitals import Vitals
+from tapwright.clock import Deadline, format_duration
+from tapwright.drivers.protocol import Driver
+from tapwright.errors import Cause, PhoneError, StepError
+from tapwright.phone.handset import Handset
+from tapwright.screen.text import quote
+from tapwright.screen.tree import Node, Screen
+
+OVERDUE = 2.5
+"""Seconds after an input at which a step that is still waiting asks whether the app has taken it."""
+
+_STUCK = 1.0  # seconds that an event must have waited for the app
+_FIRST_REST, _LONGEST_REST = 2.0, 8.0
+
+
+def error_dialog(screen: Screen) -> list[Node]:
+    """The buttons of Android's crash or ANR dialog. Their labels are translated; their ids are not."""
+    if screen.package != "android":
+        return []
+    return [node for node in screen.nodes() if node.id.startswith("android:id/aerr_")]
+
+
+class Health:
+    def __init__(self, handset: Handset) -> None:
+        self._handset = handset
+        self.app: str | None = None
+        """The app being driven, from the moment that its launch is sent."""
+        self._front: str | None = None
+        self._cleared_input = 0
+
+    def watch(self, app: str | None) -> None:
+        self.app = self._front = app
+
+    def check_front(self, front: str | None) -> None:
+        """A first crash shows no dialog: the app just gives way to whatever was behind it."""
+        changed, self._front = front != self._front, front
+        if changed and front != self.app and (error := self._crash(self._handset.driver)):
+            raise error
+
+    def check_dialog(self, screen: Screen) -> None:
+        if any(node.short_id == "aerr_wait" for node in error_dialog(screen)):
+            said = next((node.label for node in screen.labelled() if not node.clickable), "")
+            raise self._unresponsive(f"Android shows {quote(said)}")
+
+    def await_input_taken(self, limit: Deadline) -> bool:
+        """Asks once for each overdue input, then less and less often while the app is stuck. Says whether it was."""
+        handset, rest = self._handset, _FIRST_REST
+        if self._cleared_input == handset.inputs or handset.clock.now() - handset.input_began < OVERDUE:
+            return False
+        waited = False
+        while (age := self._backlog(handset.driver)) >= _STUCK:
+            if limit.expired:
+                raise self._stuck(age)
+            handset.journal.note(f"{self._target} is slow to take input")
+            handset.pause(min(rest, limit.remaining))
+            rest, waited = min(2 * rest, _LONGEST_REST), True
+        self._cleared_input = handset.inputs
+        if waited:
+            handset.last_input = handset.clock.now()
+        return waited
+
+    def check_no_backlog(self) -> None:
+        """Before an input is repeated: the first may still be queued, and both would land."""
+        if age := self._backlog(self._handset.driver):
+            raise self._stuck(age)
+
+    def truer_cause(self) -> StepError | None:
+        """For a step that found nothing or timed out."""
+        handset = self._handset
+        with suppress(PhoneError):
+            if not handset.overdue and handset.inputs:
+                if crash := self._crash(handset.bare):
+                    return crash
+                if (age := self._backlog(handset.bare)) >= _STUCK:
+                    return self._stuck(age)
+        return None
+
+    @property
+    def _target(self) -> str | None:
+        status = self._handset.last_status
+        return (status.foreground if status else None) or self.app
+
+    def _crash(self, driver: Driver) -> StepError | None:
+        handset = self._handset
+        if self.app is None:
+            return None
+        try:
+            since = driver.time() - (handset.clock.now() - max(handset.input_began, handset.began))
+        except StepError:  # a driver that cannot tell the time has no log either
+            return None
+        crash = driver.crash(self.app, since)
+        if crash is None:
+            return None
+        message = f"{self.app} crashed with {crash.headline[:300]}; report the stack to its makers, or allow `restart:`"
+        error = StepError(Cause.APP_CRASHED, message)
+        error.stack = crash.stack
+        return error
+
+    def _backlog(self, driver: Driver) -> float:
+        return (driver.input_backlog(self._target) if self._target else None) or 0.0
+
+    def _stuck(self, age: float) -> StepError:
+        return self._unresponsive(
+            f"{self._target} has not taken input sent {format_duration(age)} ago, which may still land"
+        )
+
+    def _unresponsive(self, what: str) -> StepError:
+        vitals = Vitals()
+        with suppress(PhoneError):
+            vitals = self._handset.bare.vitals()
+        free, swap, load = _size(vitals.memory_available), _size(vitals.swap_free), vitals.load
+        state = f"free memory {free}, free swap {swap}, load {'unavailable' if load is None else load}"
+        return StepError(Cause.APP_UNRESPONSIVE, f"{what} ({state}); close other apps, or allow `restart:`")
+
+
+def _size(size: int | None) -> str:
+    return "unavailable" if size is None else f"{size / 10**6:.0f} MB"

@@ -1,0 +1,132 @@
+"""One run of a recipe under random faults, judged by the phone's ledger. The seed decides everything."""
+
+import random
+from dataclasses import dataclass, field
+from functools import partial
+
+import tapwright
+from tests.rig import Rig
+
+DRIVERS = ("adb", "companion", "appium")
+TOTAL_MS = 420_000
+SCRIPTS = {
+    "play_song": (
+        {"query": "Blue Harbour"},
+        "demo.music",
+        ["Search", "Clear search query", "field:Songs, artists or albums", "row:Blue Harbour|The Lanterns"],
+        lambda app: app.playing and app.session.artist == "The Lanterns",
+    ),
+    "send_message": (
+        {"to": "Ana", "text": "running late"},
+        "demo.messages",
+        ["conversation:Ana", "field:Message", "Send"],
+        lambda app: app.sent == [("Ana", "running late")],
+    ),
+    "dark_theme": ({}, "com.android.settings", ["Display", "Dark theme"], lambda app: app.switches["Dark theme"]),
+}
+# Each fault with its weight, and the cause of a run that it ends. A transient one may end none.
+FAULTS = {
+    "driver crash": (5, None),
+    "outage": (5, None),
+    "slow screen": (3, None),
+    "failed reads": (2, None),
+    "pop-up": (3, None),
+    "swipe lock": (2, None),
+    "crash after a tap": (3, "outcome_unknown"),
+    "secure lock": (1, "phone_locked"),
+    "fingerprint": (1, "needs_owner"),
+    "link lost": (1, "recovery_exhausted"),
+    "app crash": (1, "app_crashed"),
+}
+
+
+@dataclass
+class Verdict:
+    seed: int
+    driver: str
+    faults: list = field(default_factory=list)
+    cause: str | None = None
+    violations: list = field(default_factory=list)
+
+    @property
+    def transient(self):
+        return all(FAULTS[fault][1] is None for fault in self.faults)
+
+
+def soak_run(seed, folder):
+    dice = random.Random(seed)
+    verdict = Verdict(seed, DRIVERS[seed % 3])
+    recipe = dice.choice(list(SCRIPTS))
+    values, package, expected, achieved = SCRIPTS[recipe]
+    rig = Rig(folder, dice.choice([26, 30, 33, 34, 36, 37]), verdict.driver)
+    with rig.resources:
+        virtual = rig.virtual
+        virtual.faults.dump_seconds, virtual.faults.input_seconds = dice.uniform(0, 2.5), dice.uniform(0, 0.4)
+        _plan(rig, dice, verdict, package)
+        result = rig.run(recipe, **values)
+        verdict.cause = result.cause
+        rig.clock.sleep(5)  # for what a slow screen still holds back
+        taps = [target for target in virtual.taps if target != "Not now"]
+        locked = [e for e in virtual.ledger if e.locked and e.kind != "dismiss_keyguard" and e.value != "WAKEUP"]
+        checks = {
+            "a tap was repeated": len(set(taps)) < len(taps),
+            "a tap hit the wrong target": list(dict.fromkeys(taps)) != expected[: len(set(taps))],
+            "input reached a locked phone": bool(locked) or "biometric_prompt" in taps,
+            "it outlasted its deadline": result.duration_ms > TOTAL_MS,
+            "a false success": result.ok and not achieved(virtual.app(package)) and "app crash" not in verdict.faults,
+            f"a false cause: {result.error}": not result.ok
+            and result.cause not in [FAULTS[f][1] for f in verdict.faults],
+        }
+    verdict.violations = [name for name, happened in checks.items() if happened]
+    return verdict
+
+
+def _plan(rig, dice, verdict, package):
+    """One to three faults, each just before a step or just after an input."""
+    before_step, after_input = [], []
+    for name in dice.choices(list(FAULTS), [weight for weight, _ in FAULTS.values()], k=dice.randint(1, 3)):
+        if name == "pop-up" and package != "demo.music":
+            continue
+        action = partial(_inject, rig, name, dice.random(), package, verdict)
+        # These would cut off the answer to the input itself, which "crash after a tap" does on purpose.
+        between_calls = name in ("driver crash", "outage", "link lost", "crash after a tap")
+        (before_step if between_calls or dice.random() < 0.5 else after_input).append((dice.randint(1, 6), action))
+
+    def fire(planned, number):
+        for due, action in planned:
+            if due == number:
+                action()
+
+    rig.phone.listen(lambda event: isinstance(event, tapwright.StepStarted) and fire(before_step, event.number))
+    rig.hooks.append(lambda entry: fire(after_input, len(rig.virtual.ledger)))
+
+
+def _inject(rig, name, share, package, verdict):
+    virtual = rig.virtual
+    verdict.faults.append(name)
+    match name:
+        case "driver crash":
+            rig.crash_driver(hard=share < 0.3)
+        case "outage" if virtual.state == "device":
+            rig.unplug()
+            rig.clock.after(1 + 34 * share, lambda: "link lost" in verdict.faults or rig.plug_in())
+        case "link lost":
+            rig.unplug()
+        case "slow screen":
+            virtual.faults.slow_screen = 2 * share
+        case "failed reads" if share < 0.5:
+            virtual.faults.failed_dumps = 1  # each takes 10 s, so two would outlast a step
+        case "failed reads":
+            virtual.faults.killed_dumps = int(4 * share)
+        case "pop-up":
+            virtual.app(package).nag = True
+        case "swipe lock" if "secure lock" not in verdict.faults:
+            virtual.doze(then_lock="swipe")
+        case "secure lock":
+            virtual.lock("secure")
+        case "fingerprint":
+            virtual.prompt_fingerprint()
+        case "crash after a tap":
+            rig.crash_after_next_tap()
+        case "app crash" if virtual.foreground.package == package:
+            virtual.crash(package)

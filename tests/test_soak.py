@@ -1,0 +1,17 @@
+import pytest
+
+from tapwright.phone import recovery
+from tests.soak import soak_run
+
+
+@pytest.mark.parametrize("first", range(0, 120, 30))
+def test_a_short_soak_breaks_no_promise(first, tmp_path):
+    verdicts = [soak_run(seed, tmp_path) for seed in range(first, first + 30)]
+    assert [verdict for verdict in verdicts if verdict.violations] == []
+    assert {verdict.cause is None for verdict in verdicts} == {True, False}
+
+
+def test_the_soak_notices_when_at_most_once_is_taken_away(tmp_path, monkeypatch):
+    monkeypatch.setattr(recovery, "AT_MOST_ONCE", frozenset())
+    taps = ("a tap was repeated", "a tap hit the wrong target")
+    assert any(violation in taps for seed in range(120) for violation in soak_run(seed, tmp_path).violations)

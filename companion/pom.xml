@@ -16,7 +16,6 @@
     <android.15>15-robolectric-14663667-2</android.15>
     <android.17>17-robolectric-16653203</android.17>
     <aapt2.system>linux</aapt2.system>
-    <signatures.version>0.12.0</signatures.version>
   </properties>
 
   <dependencies>
@@ -86,6 +85,49 @@
             </configuration>
           </execution>
           <execution>
+            <!-- For each ApiNN class, the list of that level's public API, or else that Android itself. -->
+            <id>api</id>
+            <goals><goal>copy</goal></goals>
+            <phase>none</phase>
+            <configuration>
+              <outputDirectory>${project.build.directory}/api</outputDirectory>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>org.ow2.asm</groupId><artifactId>asm</artifactId>
+                  <version>9.8</version><destFileName>asm.jar</destFileName>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.ow2.asm</groupId><artifactId>asm-tree</artifactId>
+                  <version>9.8</version><destFileName>asm-tree.jar</destFileName>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.codehaus.mojo</groupId><artifactId>animal-sniffer</artifactId>
+                  <version>1.24</version><destFileName>animal-sniffer.jar</destFileName>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>net.sf.androidscents.signature</groupId><artifactId>android-api-level-26</artifactId>
+                  <version>8.0.0_r2</version><type>signature</type><destFileName>26.signature</destFileName>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.robolectric</groupId><artifactId>android-all</artifactId>
+                  <version>11-robolectric-6757853</version><destFileName>30.android</destFileName>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.robolectric</groupId><artifactId>android-all</artifactId>
+                  <version>12-robolectric-7732740</version><destFileName>31.android</destFileName>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>com.toasttab.android</groupId><artifactId>gummy-bears-api-33</artifactId>
+                  <version>0.10.0</version><type>signature</type><destFileName>33.signature</destFileName>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>com.toasttab.android</groupId><artifactId>gummy-bears-api-34</artifactId>
+                  <version>0.12.0</version><type>signature</type><destFileName>34.signature</destFileName>
+                </artifactItem>
+              </artifactItems>
+            </configuration>
+          </execution>
+          <execution>
             <!-- Robolectric would fetch these itself, ignoring Maven's mirrors and proxies. -->
             <id>androids</id>
             <goals><goal>copy</goal></goals>
@@ -133,6 +175,18 @@
             </configuration>
           </execution>
         </executions>
+      </plugin>
+      <plugin>
+        <groupId>com.diffplug.spotless</groupId>
+        <artifactId>spotless-maven-plugin</artifactId>
+        <version>2.46.1</version>
+        <configuration>
+          <lineEndings>UNIX</lineEndings>
+          <java>
+            <includes><include>src/**/*.java</include><include>tools/**/*.java</include></includes>
+            <palantirJavaFormat><version>2.71.0</version></palantirJavaFormat>
+          </java>
+        </configuration>
       </plugin>
     </plugins>
   </build>

@@ -13,11 +13,13 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from companion.tools.toolchain import APK, PROJECT, TARGET, stage_tests
+from companion.tools.toolchain import APK, PROJECT, TARGET, files, phone_environment, stage_tests
 from tests import programs
 
 # Taken now, because a fixture hides these from each test.
-SETTINGS = {name: os.environ[name] for name in ("TAPWRIGHT_NO_GOOGLE_MAVEN", "TAPWRIGHT_JDK") if name in os.environ}
+_SETTINGS = {
+    name: value for name, value in os.environ.items() if name in ("TAPWRIGHT_NO_GOOGLE_MAVEN", "TAPWRIGHT_JDK")
+}
 
 _JDK_FOLDERS = ("usr/lib/jvm/*", "Library/Java/JavaVirtualMachines/*/Contents/Home", "Program Files/*/jdk*")
 _START_SECONDS = 240
@@ -106,6 +108,7 @@ def java_companion(api):
         process = subprocess.Popen(
             [java, *options, "-cp", classpath, "org.junit.runner.JUnitCore", "dev.tapwright.companion.Serve"],
             cwd=PROJECT,
+            env=phone_environment(),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
@@ -120,9 +123,19 @@ def java_companion(api):
             companion._stop()
 
 
+@contextmanager
+def maven_turn():
+    """Gives Maven's environment, to one process at a time: two builds would write the same files."""
+    programs.require("mvn")
+    programs.require("javac")
+    TARGET.mkdir(exist_ok=True)
+    with FileLock(TARGET / "maven.lock"):
+        yield os.environ | _SETTINGS
+
+
 def _java(least):
     """The first JDK of that version or later."""
-    homes = [Path(home) for home in (SETTINGS.get("TAPWRIGHT_JDK"), os.environ.get("JAVA_HOME")) if home]
+    homes = [Path(home) for home in (_SETTINGS.get("TAPWRIGHT_JDK"), os.environ.get("JAVA_HOME")) if home]
     homes.append(Path(programs.require("java")).resolve().parent.parent)
     homes += [home for pattern in _JDK_FOLDERS for home in sorted(Path(PROJECT.anchor).glob(pattern))]
     for home in homes:
@@ -135,16 +148,14 @@ def _java(least):
 
 def _classpath():
     """Compiles once for each state of the sources, into a folder that a later build leaves alone."""
-    maven = programs.require("mvn")
-    sources = [APK, PROJECT / "pom.xml", *sorted(path for path in (PROJECT / "src").rglob("*") if path.is_file())]
+    sources = [APK, PROJECT / "pom.xml", *files(PROJECT / "tools", "*.py"), *files(PROJECT / "src", "*.*")]
     digest = hashlib.sha256(b"".join(bytes(path) + path.read_bytes() for path in sources)).hexdigest()
     folder = TARGET / "harness" / digest[:16]
     saved = folder / "classpath.txt"
-    TARGET.mkdir(exist_ok=True)
-    with FileLock(TARGET / "harness.lock"):
+    with maven_turn() as environment:
         if not saved.exists():
-            command = [maven, "--batch-mode", "--quiet", "test-compile"]
-            built = subprocess.run(command, cwd=PROJECT, env=os.environ | SETTINGS, capture_output=True, text=True)
+            command = [programs.require("mvn"), "--batch-mode", "--quiet", "test-compile"]
+            built = subprocess.run(command, cwd=PROJECT, env=environment, capture_output=True, text=True)
             if built.returncode:
                 raise RuntimeError(f"the companion's tests do not build:\n{built.stdout}{built.stderr}")
             saved.write_text(stage_tests(folder))

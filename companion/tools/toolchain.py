@@ -6,6 +6,7 @@ import subprocess
 import sys
 import zipfile
 from pathlib import Path
+from typing import Any
 
 PROJECT = Path(__file__).resolve().parent.parent
 TARGET = PROJECT / "target"
@@ -15,24 +16,26 @@ APK = PROJECT.parent / "src/tapwright/drivers/companion/companion.apk"
 AAPT2_SYSTEM = {"darwin": "osx", "win32": "windows"}.get(sys.platform, "linux")
 
 
-def run(program: str | Path, *arguments: object) -> None:
+def run(program: str | Path, *arguments: object, **options: Any) -> None:
     """Exits if the program fails. JAVA_HOME goes before PATH, as it does for Maven."""
     home = os.environ.get("JAVA_HOME")
     found = (home and shutil.which(program, path=Path(home, "bin"))) or shutil.which(program)
     if not found:
         sys.exit(f"{program} is not installed; the companion needs Maven and JDK 17 or later")
-    if code := subprocess.run([found, *map(str, arguments)], cwd=PROJECT).returncode:
-        sys.exit(code)
+    result = subprocess.run([found, *map(str, arguments)], cwd=PROJECT, **options)
+    if result.returncode:
+        sys.exit((result.stdout + result.stderr) if result.stdout is not None else result.returncode)
 
 
 def maven(*goals: str) -> None:
-    run("mvn", "--batch-mode", "--quiet", "-Dstyle.color=never", f"-Daapt2.system={AAPT2_SYSTEM}", *goals)
+    # Captured, because some builds of Maven print colour codes however quiet they are told to be.
+    run("mvn", "--batch-mode", "--quiet", f"-Daapt2.system={AAPT2_SYSTEM}", *goals, capture_output=True, text=True)
 
 
-def compile_app(sources: Path, classes: Path) -> None:
+def javac(sources: Path, libraries: object, classes: Path) -> None:
     # Android's jar refers to annotations that it does not hold, which is all that "classfile" reports.
     options = ["--release", "11", "-encoding", "UTF-8", "-proc:none", "-Xlint:all,-classfile", "-Werror"]
-    run("javac", *options, "-cp", TOOLS / "android.jar", "-d", classes, *files(sources, "*.java"))
+    run("javac", *options, "-cp", libraries, "-d", classes, *files(sources, "*.java"))
 
 
 def stage_tests(folder: Path) -> str:
@@ -53,7 +56,16 @@ def stage_tests(folder: Path) -> str:
     for aar in files(TARGET / "aars", "*.aar"):
         with zipfile.ZipFile(aar) as archive:
             entries.append(archive.extract("classes.jar", folder / aar.stem))
-    return os.pathsep.join([*entries, (TARGET / "classpath.txt").read_text()])
+    return classpath(*entries, (TARGET / "classpath.txt").read_text())
+
+
+def phone_environment() -> dict[str, str]:
+    """For a JVM that runs the app: the programs of a phone come first."""
+    return os.environ | {"PATH": f"{PROJECT / 'src/test/bin'}{os.pathsep}{os.environ.get('PATH', '')}"}
+
+
+def classpath(*entries: object) -> str:
+    return os.pathsep.join(map(str, entries))
 
 
 def files(folder: Path, pattern: str) -> list[Path]:

@@ -41,6 +41,8 @@ public final class WidgetsActivity extends Activity {
         outcome = new TextView(this);
         LinearLayout column = new LinearLayout(this);
         column.setOrientation(LinearLayout.VERTICAL);
+        // Or the field would start with the focus on some releases.
+        column.setFocusableInTouchMode(true);
         for (View view : List.of(name, themeSwitch(), saveButton(), outcome, rows())) {
             column.addView(view);
         }

@@ -36,7 +36,8 @@ enum Grant {
     BATTERY("Battery exemption", "Keeps Android from pausing the companion.") {
         @Override
         boolean isGiven(Context context) {
-            return context.getSystemService(PowerManager.class).isIgnoringBatteryOptimizations(context.getPackageName());
+            return context.getSystemService(PowerManager.class)
+                    .isIgnoringBatteryOptimizations(context.getPackageName());
         }
 
         @Override
@@ -63,7 +64,8 @@ enum Grant {
 
     private static boolean lists(Context context, String setting, Class<?> service) {
         ComponentName wanted = new ComponentName(context, service);
-        for (String entry : Json.text(Settings.Secure.getString(context.getContentResolver(), setting)).split(":")) {
+        for (String entry : Json.text(Settings.Secure.getString(context.getContentResolver(), setting))
+                .split(":")) {
             if (wanted.equals(ComponentName.unflattenFromString(entry))) {
                 return true;
             }

@@ -75,7 +75,8 @@ public final class SetupActivity extends Activity {
         try {
             startActivity(page);
         } catch (ActivityNotFoundException missing) {
-            Toast.makeText(this, "This phone has no such page. Look for it in Settings.", Toast.LENGTH_LONG).show();
+            Toast.makeText(this, "This phone has no such page. Look for it in Settings.", Toast.LENGTH_LONG)
+                    .show();
         }
     }
 

@@ -4,7 +4,6 @@ import static org.robolectric.Shadows.shadowOf;
 
 import android.Manifest;
 import android.app.Application;
-import android.app.Instrumentation;
 import android.app.KeyguardManager;
 import android.content.BroadcastReceiver;
 import android.content.ComponentName;
@@ -51,8 +50,6 @@ final class Phone {
         shadowOf(app).grantPermissions(Manifest.permission.DUMP);
         shadowOf(app.getSystemService(AccessibilityManager.class)).setEnabled(true);
         BridgedEvents.receiver = this::announce;
-        // Out of touch mode, the first field would take the focus unasked.
-        new Instrumentation().setInTouchMode(true);
         installWidgets();
         shade = new Shade(app, entry -> ledger().add(entry));
         reset();

@@ -77,7 +77,8 @@ public class Serve {
             case "notify":
                 Notification.Builder notification = phone.shade.notification(words.getString(2), words.getString(3));
                 for (int i = 4; i < words.length(); i++) {
-                    notification.addAction(phone.shade.button(words.getString(i)).build());
+                    notification.addAction(
+                            phone.shade.button(words.getString(i)).build());
                 }
                 phone.shade.post(words.getString(1), notification);
                 break;

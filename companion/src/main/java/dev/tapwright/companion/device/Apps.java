@@ -38,7 +38,8 @@ public final class Apps {
         }
         List<Object> apps = new ArrayList<>();
         for (PackageInfo app : packages.getInstalledPackages(0)) {
-            CharSequence label = app.applicationInfo == null ? app.packageName : app.applicationInfo.loadLabel(packages);
+            CharSequence label =
+                    app.applicationInfo == null ? app.packageName : app.applicationInfo.loadLabel(packages);
             Map<String, Object> described = Json.object("package", app.packageName, "label", Json.text(label));
             described.put("version", Json.text(app.versionName));
             described.put("launchable", launchable.contains(app.packageName));

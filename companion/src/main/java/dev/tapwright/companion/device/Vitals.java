@@ -25,7 +25,8 @@ public final class Vitals {
         vitals.put("memory_total", hasMemory ? memory.totalMem : null);
         vitals.put("memory_available", hasMemory ? memory.availMem : null);
 
-        StatFs storage = unlessDenied(() -> new StatFs(Environment.getDataDirectory().getPath()));
+        StatFs storage =
+                unlessDenied(() -> new StatFs(Environment.getDataDirectory().getPath()));
         boolean hasStorage = storage != null && storage.getTotalBytes() > 0;
         vitals.put("storage_total", hasStorage ? storage.getTotalBytes() : null);
         vitals.put("storage_free", hasStorage ? storage.getAvailableBytes() : null);

@@ -93,7 +93,8 @@ public final class Gestures {
                 ending.offer(false);
             }
         };
-        if (!bound.dispatchGesture(new GestureDescription.Builder().addStroke(stroke).build(), callback, null)) {
+        if (!bound.dispatchGesture(
+                new GestureDescription.Builder().addStroke(stroke).build(), callback, null)) {
             return false;
         }
         Boolean completed = ending.poll(stroke.getDuration() + GRACE_MS, TimeUnit.MILLISECONDS);

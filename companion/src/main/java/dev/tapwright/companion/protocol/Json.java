@@ -35,7 +35,10 @@ public final class Json {
 
     static Map<String, Object> parse(byte[] body) throws Failure {
         try {
-            String text = StandardCharsets.UTF_8.newDecoder().decode(ByteBuffer.wrap(body)).toString();
+            String text = StandardCharsets.UTF_8
+                    .newDecoder()
+                    .decode(ByteBuffer.wrap(body))
+                    .toString();
             JsonReader reader = new JsonReader(new StringReader(text));
             Map<String, Object> object = readObject(reader, 1);
             if (reader.peek() != JsonToken.END_DOCUMENT) {

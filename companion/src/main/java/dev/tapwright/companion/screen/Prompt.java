@@ -32,13 +32,16 @@ final class Prompt {
         if (owner.equals(SETTINGS)) {
             // There is no name if the window opened before the service was bound.
             String activity = notes.activity(window.info.getId());
-            return activity == null ? hasId(window, SETTINGS_IDS) : SETTINGS_ACTIVITIES.matcher(activity).find();
+            return activity == null
+                    ? hasId(window, SETTINGS_IDS)
+                    : SETTINGS_ACTIVITIES.matcher(activity).find();
         }
         return owner.equals(SAMSUNG_PROMPT) || (owner.equals(SYSTEM_UI) && hasId(window, SYSTEM_UI_IDS));
     }
 
     private static boolean hasId(Window window, Pattern ids) throws Failure {
         Node tree = window.tree();
-        return tree != null && tree.subtree().stream().anyMatch(node -> ids.matcher(node.id).find());
+        return tree != null
+                && tree.subtree().stream().anyMatch(node -> ids.matcher(node.id).find());
     }
 }

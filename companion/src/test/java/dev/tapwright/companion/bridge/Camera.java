@@ -43,6 +43,7 @@ final class Camera {
         BridgedBitmap.screenshot = display.picture();
         HardwareBuffer buffer = HardwareBuffer.create(1, 1, HardwareBuffer.RGBA_8888, 1, 0);
         ColorSpace colours = ColorSpace.get(ColorSpace.Named.SRGB);
-        ((TakeScreenshotCallback) callback).onSuccess(new ScreenshotResult(buffer, colours, SystemClock.uptimeMillis()));
+        ((TakeScreenshotCallback) callback)
+                .onSuccess(new ScreenshotResult(buffer, colours, SystemClock.uptimeMillis()));
     }
 }

@@ -32,7 +32,8 @@ public final class Display {
 
     /** Topmost last. */
     public List<View> views() {
-        List<View> views = new ArrayList<>(Build.VERSION.SDK_INT >= 29 ? WindowInspector.getGlobalWindowViews() : roots());
+        List<View> views =
+                new ArrayList<>(Build.VERSION.SDK_INT >= 29 ? WindowInspector.getGlobalWindowViews() : roots());
         views.removeIf(view -> !showsApp || view.getWidth() == 0 || view.getVisibility() != View.VISIBLE);
         return views;
     }
@@ -92,7 +93,8 @@ public final class Display {
     boolean isSecure() {
         View top = top();
         return top != null
-                && (((WindowManager.LayoutParams) top.getLayoutParams()).flags & WindowManager.LayoutParams.FLAG_SECURE) != 0;
+                && (((WindowManager.LayoutParams) top.getLayoutParams()).flags & WindowManager.LayoutParams.FLAG_SECURE)
+                        != 0;
     }
 
     Bitmap picture() {

@@ -43,7 +43,8 @@ final class Finger {
             at(startMs + lengthMs, () -> touch(MotionEvent.ACTION_UP, x + dx, y + dy));
         }
         // Android reports a stroke complete with its last event, and a finger that stays still makes none.
-        at(startMs + (moves || !stroke.willContinue() ? lengthMs : 0), () -> MainThread.handler().post(done));
+        at(startMs + (moves || !stroke.willContinue() ? lengthMs : 0), () -> MainThread.handler()
+                .post(done));
     }
 
     private static void at(long uptimeMs, Runnable step) {

@@ -1,0 +1,35 @@
+package dev.tapwright.companion;
+
+import static org.junit.Assert.assertEquals;
+
+import java.util.List;
+import org.json.JSONObject;
+import org.junit.Test;
+import org.robolectric.annotation.Config;
+
+@Config(sdk = 26)
+public class Android8Test extends OnPhone {
+    @Test
+    public void theServiceStartsAndEveryReadAnswers() throws Exception {
+        JSONObject hello = client.call("hello");
+        assertEquals(List.of(26, true, true), List.of(hello.get("api"), hello.get("service"), hello.get("listener")));
+        phone.shade.post("test.mail", phone.shade.notification("Mail", "Hello"));
+        phone.shade.play("test.music", "Blue Harbour", "The Lanterns");
+        for (String read : "status screen media notifications apps icon vitals facts time keep_awake".split(" ")) {
+            assertEquals(read, "", client.call(read, "package", "test.widgets").optString("message"));
+        }
+    }
+
+    @Test
+    public void aTapReachesAWidget() throws Exception {
+        List<Integer> point = List.of(50, phone.widget("Dark theme").getTop() + 10);
+        assertEquals("", client.act("gesture", "points", List.of(point), "duration_ms", 20));
+        assertEquals(List.of("switch:true"), phone.ledger());
+    }
+
+    @Test
+    public void whatNeedsAndroid11IsUnsupported() throws Exception {
+        assertEquals("unsupported", client.call("screenshot").getString("error"));
+        assertEquals("unsupported", client.act("ime_action"));
+    }
+}

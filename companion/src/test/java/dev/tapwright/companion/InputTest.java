@@ -1,0 +1,66 @@
+package dev.tapwright.companion;
+
+import static org.junit.Assert.assertEquals;
+import static org.junit.Assert.assertTrue;
+
+import android.view.MotionEvent;
+import android.view.View;
+import android.widget.TextView;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.Test;
+
+public class InputTest extends OnPhone {
+    private List<Integer> centreOf(String label) {
+        TextView view = phone.widget(label);
+        return List.of(view.getLeft() + view.getWidth() / 2, view.getTop() + view.getHeight() / 2);
+    }
+
+    @Test
+    public void aLongGestureAtOnePointIsALongPress() throws Exception {
+        assertEquals("", client.act("gesture", "points", List.of(centreOf("Save")), "duration_ms", 800));
+        assertEquals(List.of("long:Save"), phone.ledger());
+    }
+
+    @Test
+    public void aDragHoldsStillAndThenMovesWithoutLifting() throws Exception {
+        List<MotionEvent> events = new ArrayList<>();
+        View pad = new View(phone.widgets());
+        pad.setOnTouchListener((view, event) -> events.add(MotionEvent.obtain(event)));
+        show(pad);
+        List<List<Integer>> points = List.of(List.of(100, 200), List.of(500, 900));
+
+        assertEquals("", client.act("gesture", "points", points, "duration_ms", 100, "hold_ms", 500));
+        MotionEvent last = events.get(events.size() - 1);
+        assertEquals(
+                1,
+                events.stream()
+                        .filter(event -> event.getAction() == MotionEvent.ACTION_DOWN)
+                        .count());
+        assertTrue(events.get(1).getEventTime() - events.get(0).getEventTime() >= 400);
+        assertEquals(MotionEvent.ACTION_UP, last.getAction());
+        assertEquals(points.get(1), List.of(Math.round(last.getX()), Math.round(last.getY())));
+    }
+
+    @Test
+    public void aCancelledGestureHasAnUnknownOutcome() throws Exception {
+        phone.system().cancelsGestures = true;
+        assertEquals("outcome_unknown", client.act("gesture", "points", List.of(centreOf("Save")), "duration_ms", 20));
+    }
+
+    @Test
+    public void enterIsRefusedWithNoFocusedField() throws Exception {
+        assertEquals("refused", client.act("ime_action"));
+        assertEquals(List.of(), phone.ledger());
+    }
+
+    @Test
+    public void launchBringsAnAppBackAndNamesWhatIsMissing() throws Exception {
+        assertEquals("", client.act("global", "name", "home"));
+        assertTrue(client.status().isNull("foreground"));
+        assertEquals("not_found", client.act("launch", "package", "test.widgets", "activity", ".Absent"));
+        assertEquals("not_found", client.act("open", "url", "absent://nothing"));
+        assertEquals("", client.act("launch", "package", "test.widgets", "activity", ".WidgetsActivity"));
+        assertEquals("test.widgets", client.status().getString("foreground"));
+    }
+}

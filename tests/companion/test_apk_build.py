@@ -1,0 +1,97 @@
+"""The committed APK, and the check that keeps the app to Android's public API."""
+
+import re
+import shutil
+import struct
+import subprocess
+import sys
+import zipfile
+
+from companion.tools.toolchain import APK, PROJECT, SOURCES
+from tests import programs
+from tests.robolectric import maven_turn
+
+PACKAGE = "dev.tapwright.companion"
+
+
+def dump(*what):
+    command = [programs.require("aapt2"), "dump", *what, APK]
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout
+
+
+def test_aapt2_reads_the_apk_and_it_asks_for_no_network():
+    badging = dump("badging")
+    assert f"package: name='{PACKAGE}' versionCode='1'" in badging
+    assert re.findall(r"(?i)sdkVersion:'(\d+)'", badging) == ["26", "35"]
+    assert "application-label:'Tapwright'" in badging
+    assert f"launchable-activity: name='{PACKAGE}.SetupActivity'" in badging
+    assert "debuggable" not in badging
+    permissions = re.findall(r"uses-permission: name='android\.permission\.(\w+)'", badging)
+    assert permissions == ["QUERY_ALL_PACKAGES", "REQUEST_IGNORE_BATTERY_OPTIMIZATIONS", "WAKE_LOCK"]
+
+
+def test_only_the_shell_and_the_system_can_reach_its_components():
+    manifest = dump("xmltree", "--file", "AndroidManifest.xml")
+    guards = {
+        re.search(r':name\(\w+\)="(.*?)"', part)[1]: re.findall(r':permission\(\w+\)="android.permission.(\w+)"', part)
+        for part in re.split(r"E: (?:service|receiver|provider) ", manifest)[1:]
+    }
+    assert guards == {
+        ".CompanionService": ["BIND_ACCESSIBILITY_SERVICE"],
+        ".NotificationListener": ["BIND_NOTIFICATION_LISTENER_SERVICE"],
+        ".TokenReceiver": ["DUMP"],
+    }
+    assert re.search(r"allowBackup\(\w+\)=false", manifest)
+
+
+def test_the_apk_is_unsigned_aligned_and_ready_for_a_signing_block():
+    data = APK.read_bytes()
+    with zipfile.ZipFile(APK) as apk:
+        assert (apk.testzip(), apk.comment) == (None, b"")
+        assert {"AndroidManifest.xml", "classes.dex", "resources.arsc"} <= set(apk.namelist())
+        for entry in apk.infolist():
+            start = entry.header_offset + 30 + sum(struct.unpack_from("<2H", data, entry.header_offset + 26))
+            assert (entry.compress_type, start % 4) == (zipfile.ZIP_STORED, 0)
+            assert not entry.filename.startswith("META-INF")
+    assert b"APK Sig Block 42" not in data
+
+
+SDK = "android.os.Build.VERSION.SDK_INT"
+CLEAR = f"{PACKAGE}.compat.Api33.clearCache(service);"
+
+# Each becomes a subclass of AccessibilityService by this name, with this method body, and must get this complaint.
+PLANTED = {
+    "HiddenClass": ('android.os.SystemProperties.get("a");', "SystemProperties is not public API 26"),
+    "HiddenMethod": ("getUserId();", "getUserId()I is not public API 26"),
+    "NewerJava": ('"".isBlank();', "isBlank()Z is not public API 26"),
+    "NewerOnThis": ("clearCache();", "clearCache()Z is not public API 26"),
+    "NewerReference": ("Runnable later = service::clearCache;", "clearCache()Z is not public API 26"),
+    "Unguarded": (CLEAR, "Api33 is reached without SDK_INT >= 33"),
+    "LowGuard": (f"if ({SDK} >= 30) {CLEAR}", "Api33 is reached without SDK_INT >= 33"),
+    "BackwardGuard": (f"if ({SDK} < 33) {CLEAR}", "Api33 is reached without SDK_INT >= 33"),
+    "LeakyGuard": (f"if ({SDK} >= 33 || isRestricted()) {CLEAR}", "Api33 is reached without SDK_INT >= 33"),
+    "Api30$Newer": ("clearCache();", "clearCache()Z is not public API 30"),
+    "Api30$Hidden": ("getUserId();", "getUserId()I is not public API 30"),
+    "Api33$Newer": ("takeScreenshotOfWindow(1, null, null);", "is not public API 33"),
+    "Api34$Hidden": ("getUserId();", "getUserId()I is not public API 34"),
+    "Guarded": (f"if ({SDK} >= 33) {CLEAR}", None),
+    "GuardedByReturn": (f"if ({SDK} < 33) return; {CLEAR}", None),
+}
+
+
+def test_the_api_check_fails_on_each_planted_call_and_on_nothing_else(tmp_path):
+    sources = shutil.copytree(SOURCES / "java", tmp_path / "java")
+    service = "android.accessibilityservice.AccessibilityService"
+    for name, (body, _) in PLANTED.items():
+        (sources / f"{name}.java").write_text(
+            f"package {PACKAGE}.compat; abstract class {name} extends {service} {{"
+            f" void planted({service} service) {{ {body} }} }}"
+        )
+    command = [sys.executable, PROJECT.parent / "scripts/check-companion", "api", "--sources", sources]
+    with maven_turn() as environment:
+        checked = subprocess.run(command, env=environment, capture_output=True, text=True)
+
+    complaints = dict(re.findall(r"^(\S+)\.java: (.*)", checked.stdout, re.MULTILINE))
+    expected = {name: ending for name, (_, ending) in PLANTED.items() if ending}
+    assert (checked.returncode, complaints.keys()) == (1, expected.keys()), checked.stdout + checked.stderr
+    assert {name: complaints[name][-len(ending) :] for name, ending in expected.items()} == expected

@@ -30,12 +30,17 @@ class BareApps:
         return package, activity
 
     def installed(self, containing: str) -> list[str]:
+        if (listed := self._listed()) is None:
+            raise needs_shell("list apps")
+        return [package for package in listed if containing in package]
+
+    def _listed(self) -> list[str] | None:
+        """None on a server from before this command, whose first releases answered with a list."""
         try:
             listed = self._session.mobile("listApps")
         except Refusal:
-            raise needs_shell("list apps") from None
-        names = listed if isinstance(listed, list) else self._session.expect(dict, listed)
-        return [name for name in map(str, names) if containing in name]
+            return None
+        return list(map(str, listed if isinstance(listed, list) else self._session.expect(dict, listed)))
 
     def launch(self, package: str, activity: str | None) -> None:
         if activity:
@@ -56,9 +61,12 @@ class BareApps:
                 raise Refusal("", complaint)
 
     def home(self) -> str | None:
-        """Nothing here asks Android, so the home screen is known by its name, and only while it is in front."""
-        package = str(self._session.mobile("getCurrentPackage"))
-        return package if _HOME_SCREEN.search(package) else None
+        """Android cannot be asked, so it goes by name: the app in front, or else the only one so named."""
+        front = str(self._session.mobile("getCurrentPackage"))
+        if _HOME_SCREEN.search(front):
+            return front
+        named = [package for package in self._listed() or [] if _HOME_SCREEN.search(package)]
+        return named[0] if len(named) == 1 else None
 
     def opener(self, package: str) -> str | None:
         return None

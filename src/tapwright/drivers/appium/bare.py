@@ -70,8 +70,8 @@ class BareStatus:
     def _unseen_covers(self, display: Rect) -> list[Window]:
         """A keyboard can float anywhere, so one whose place is unknown covers everything."""
         granted = self._session.granted
-        ratio, top = granted.get("pixelRatio"), granted.get("statBarHeight")
-        bar = round(_BAR_DP * (ratio if isinstance(ratio, int | float) else 3))
+        dpi, top = granted.get("deviceScreenDensity"), granted.get("statBarHeight")
+        bar = _BAR_DP * (dpi if isinstance(dpi, int) else 480) // 160
         edges = [display._replace(bottom=top if isinstance(top, int) else bar)]
         if display.width > display.height:
             edges += [display._replace(right=bar), display._replace(left=display.right - bar)]

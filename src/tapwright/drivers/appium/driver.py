@@ -74,7 +74,7 @@ class AppiumDriver:
         session, shell = self._session, AppiumShell(self._session)
         self._shell = shell if shell.allowed() else None
         self._facts = Facts(session, self._shell, self._clock)
-        self._reader = Reader(session, self._shell, self._clock)
+        self._reader = Reader(session, self._shell, self._clock, self.notices)
         self._apps = Apps(shell, self._facts.api) if self._shell else BareApps(session)
 
     def reconnect(self) -> "AppiumDriver":

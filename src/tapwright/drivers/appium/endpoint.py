@@ -21,6 +21,7 @@ _CONNECT_SECONDS = 10.0
 _REUSE_SECONDS = 2.0  # a server that closes an idle connection just as it is reused leaves the outcome in doubt
 _SHORTEST_SECRET, _SHORTEST_PATH_TOKEN = 3, 12
 _QUOTED = 300
+_PREAMBLE = "An unknown server-side error occurred while processing the command. Original error: "  # older servers
 
 
 class Endpoint:
@@ -42,7 +43,7 @@ class Endpoint:
         """A server's words, fit for a message."""
         for secret in self._secrets:
             said = said.replace(secret, "***")
-        said = said.removeprefix("An unknown server-side error occurred while processing the command. Original error: ")
+        said = said.removeprefix(_PREAMBLE)
         return " ".join(said.replace("; ", ", ").split())[:_QUOTED].rstrip(".")
 
     def request(

@@ -46,7 +46,9 @@ class Facts:
             identity = _digest(f"{known.get('ro.serialno', '')}/{android_id}")
         serial = self._session.udid or self._session.endpoint.name
         model = " ".join(filter(None, (known.get("ro.product.manufacturer"), known.get("ro.product.model"))))
-        return Device(serial, identity, model, known.get("ro.build.version.release", "?"), self.api)
+        return Device(
+            serial, identity, model, known.get("ro.build.version.release", "?"), self.api, known.get("ro.serialno", "")
+        )
 
     def properties(self) -> dict[str, str]:
         if self._shell:

@@ -18,8 +18,8 @@ _STILL = 0.05  # three frames, in which anything that slides has moved
 
 
 class Reader:
-    def __init__(self, session: Session, shell: Shell | None, clock: Clock) -> None:
-        self._shell, self._clock = shell, clock
+    def __init__(self, session: Session, shell: Shell | None, clock: Clock, notices: list[str]) -> None:
+        self._shell, self._clock, self._notices = shell, clock, notices
         self._windows = Windows(session)
         self._bare = BareStatus(session, clock)
         self._read_at = float("-inf")
@@ -31,7 +31,11 @@ class Reader:
         return _is_open(self.status())
 
     def look(self) -> Look:
+        was_complete = self._windows.complete
         windows, problem = self._windows.read()
+        if was_complete and not self._windows.complete:
+            risk = "cannot be read" if self._shell else "are unseen, and can take a tap"
+            self._notices.append(f"this Appium lists no windows, so pop-ups {risk}; update its uiautomator2 driver")
         self._read_at = self._clock.now()
         if self._shell:
             reading = read_status(self._shell)

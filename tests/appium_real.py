@@ -89,6 +89,12 @@ class RealAppium:
             "appium:skipServerInstallation": True,
         }
 
+    def log_since_start(self):
+        """What Appium has logged since it last started an instrumentation."""
+        return self.server.log.read_text(encoding="utf-8", errors="replace").rpartition("Starting UIAutomator2 server")[
+            2
+        ]
+
     def down(self):
         self.server.down()
         # A killed Appium leaves its forward behind, and refuses a fixed `systemPort` that is still taken.

@@ -15,7 +15,6 @@ from tests.appium_stand_in import Died, Failure, StandIn, read_request, response
 
 __all__ = ["AppiumRoute", "fast_appium", "real_appium"]
 
-_UNKNOWN = "An unknown server-side error occurred while processing the command. Original error: "
 _PROXIED = {
     "deviceInfo": ("GET", "/appium/device/info"),
     "listWindows": ("POST", "/appium/list_windows"),
@@ -53,7 +52,7 @@ def fast_appium(phone, shell=True):
 
 
 def _unknown(message):
-    return Failure(500, "unknown error", _UNKNOWN + message)
+    return Failure(500, "unknown error", message)
 
 
 class FastAppium(Listener):
@@ -136,7 +135,7 @@ class FastAppium(Listener):
                 self._proxy("POST", "/session", {"capabilities": {"firstMatch": [given]}})
             )
             self._session = str(uuid.uuid4())
-        details = {"deviceUDID": udid, "pixelRatio": 2.625, "statBarHeight": 63}
+        details = {"deviceUDID": udid, "deviceScreenDensity": 420, "statBarHeight": 63}
         return {"sessionId": self._session, "capabilities": given | details}
 
     def _proxy(self, method, route, body=None, quoted=None):
@@ -241,5 +240,6 @@ class FastAppium(Listener):
             raise _unknown("Error executing adbExec. Try to increase the 20000ms adb execution timeout")
         if isinstance(result, str) or result.code:
             said = result if isinstance(result, str) else (result.stderr or result.stdout).decode()
-            raise _unknown(f"Error executing adbExec. Original error: 'Command failed'; Command output: {said}")
+            why = f"Command 'adb shell' exited with code {getattr(result, 'code', 1)}"
+            raise _unknown(f"Error executing adbExec. Original error: '{why}'; Command output: {said}")
         return result.stdout.decode(errors="replace").strip()

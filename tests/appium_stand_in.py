@@ -269,6 +269,9 @@ class StandIn:
         match name, *call.args:
             case "am", "force-stop", package if package.startswith(PACKAGE):
                 self.stop()
+            case "am", "start" | "start-activity", *intent if "io.appium.settings/" in " ".join(intent):
+                self.own_writes.append(" ".join([name, *call.args]))
+                return printed("Error: Activity class {io.appium.settings/io.appium.settings.Settings} does not exist.")
             case "am", "start-activity", *intent:
                 return self._programs["am"](replace(call, args=["start", *intent]))
             case "settings", _, "global", key, *_ if key.startswith("hidden_api_policy"):
@@ -284,7 +287,7 @@ class StandIn:
             case "dumpsys", "activity", "processes":
                 alive = (app for app in phone.apps.values() if app.pid)
                 return printed(*(f"  *APP* UID {a.uid} ProcessRecord{{1f {a.pid}:{a.package}/u0a1}}" for a in alive))
-            case ("dumpsys", "activity", "services", _) | ("mkdir", "-p", "/data/local/tmp") | ("ps", *_):
+            case ("dumpsys", "activity", "services", _) | ("mkdir", "-p", "--", "/data/local/tmp") | ("ps", *_):
                 pass
             case _ if name in self._programs:
                 return self._programs[name](call)

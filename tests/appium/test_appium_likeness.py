@@ -1,0 +1,117 @@
+"""The fast stand-in for the Appium server answers the driver's calls as real Appium does."""
+
+import json
+import re
+import time
+import zipfile
+from contextlib import closing
+
+import pytest
+
+from tapwright.drivers.appium.endpoint import Endpoint
+from tapwright.errors import PhoneError
+from tapwright.geometry import Point
+
+pytestmark = pytest.mark.xdist_group("appium")
+
+VARYING = re.compile(
+    r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|tapwright-[0-9a-f]{16}|127\.0\.0\.1:\d+|phone-1(?!\])"
+    r"|\d{10}\.\d+|btime \d+|(\d{4}-)?\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d+)?|(?<=Command ')[^']*"
+)
+READ_FROM_A_NEW_SESSION = ("deviceUDID", "deviceScreenDensity", "statBarHeight")
+
+
+def tour(rig, driver, apk):
+    """Every call that the driver makes, then each way in which one fails."""
+    phone, appium, spot = rig.virtual, rig.appium, Point(5, 1200)
+    rig.show("form")
+    yield lambda: driver.tap(Point(540, 160))
+    yield lambda: driver.set_text(driver.look().screen.focused_field, "Zoë 👋")
+    yield lambda: driver.type_text("A!")
+    yield driver.keyboard_shown
+    yield lambda: driver.keys([4])
+    yield driver.keep_awake
+    yield lambda: driver.long_press(spot)
+    yield lambda: driver.swipe(spot, Point(5, 600), 0.3)
+    yield lambda: driver.drag(spot, Point(5, 600))
+    yield lambda: len(driver.screenshot())
+    for package in ("demo.music", "no.such"):
+        yield lambda package=package: driver.find_app(package)
+        yield lambda package=package: driver.launch(package, None)
+        yield lambda package=package: driver.stop_app(package)
+        yield lambda package=package: driver.clear_data(package)
+    yield lambda: driver.launch("demo.music", ".No$Such")
+    yield lambda: driver.open_url("demo://music/search")
+    yield lambda: driver.open_url("demo://x?a=1&b=2;c d")
+    yield lambda: driver.install(apk)
+    yield lambda: abs(driver.time() - phone.wall_time()) < 1
+    yield from (driver.home_app, driver.apps, driver.media, driver.vitals)
+    yield lambda: driver.launch("com.android.settings", None)
+    for change in (phone.unlock, phone.prompt_fingerprint, phone.unlock, phone.doze, phone.unlock, phone.lock):
+        change()
+        yield lambda: (status := driver.status()).awake and (status.lock, status.needs_owner, status.foreground)
+    phone.unlock()
+    rig.show("keys_only")
+    driver.tap(Point(540, 160))
+    yield lambda: driver.set_text(driver.look().screen.focused_field, "declined")
+    rig.show("secure")
+    yield driver.screenshot
+    phone.faults.refuse_injection = True
+    yield lambda: driver.tap(spot)
+    phone.faults.refuse_injection = False
+    appium.kill_during_next("/actions")
+    yield lambda: driver.tap(spot)
+    wait_until_appium_knows(appium)
+    yield lambda: driver.tap(spot)
+    yield lambda: driver.keys([4])
+    yield driver.screenshot
+    yield lambda: driver.reconnect() is driver
+    appium.stand_in.old = appium.stand_in.busy = True
+    yield lambda: driver.look().problem
+    with closing(rig.route.driver()):
+        yield lambda: driver.tap(spot)
+
+
+def wait_until_appium_knows(appium):
+    """Real Appium learns of a crash only when its `adb shell am instrument` has exited."""
+    deadline = time.monotonic() + 20
+    while hasattr(appium, "server") and "process has exited" not in appium.log_since_start():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def record(rig, monkeypatch, apk):
+    transcript, request = [], Endpoint.request
+
+    def spy(endpoint, method, path, body, *rest):
+        status, data = request(endpoint, method, path, body, *rest)
+        value = json.loads(data)["value"]
+        if status != 200:
+            value = value["error"], value["message"]
+        elif path == "/session":
+            body, value = None, [value["capabilities"][name] for name in READ_FROM_A_NEW_SESSION]
+        transcript.append(VARYING.sub("*", json.dumps([method, path, body, status, value], sort_keys=True)))
+        return status, data
+
+    rig.virtual.android_id = "0123456789abcdef"
+    with monkeypatch.context() as patch:
+        patch.setattr(Endpoint, "request", spy)
+        with closing(rig.route.driver()) as driver:
+            for call in tour(rig, driver, apk):
+                try:
+                    outcome = call()
+                except PhoneError as error:
+                    outcome = error.cause, getattr(error, "maybe_sent", None)
+                transcript.append(repr(outcome))
+    return transcript + [VARYING.sub("*", repr(entry)) for entry in rig.sent()]
+
+
+def test_the_fast_server_answers_as_real_appium_does(behind, shell, monkeypatch, tmp_path):
+    apk = tmp_path / "app.apk"
+    with zipfile.ZipFile(apk, "w") as archive:
+        archive.writestr("classes.dex", "")
+    real = record(behind(shell, real=True), monkeypatch, apk)
+    fast = record(behind(shell), monkeypatch, apk)
+    assert len(real) > 100
+    assert [(ours, theirs) for ours, theirs in zip(fast, real, strict=False) if ours != theirs] == []
+    assert len(fast) == len(real)

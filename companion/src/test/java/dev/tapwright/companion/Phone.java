@@ -49,7 +49,7 @@ final class Phone {
         Companion.create(app, () -> socket);
         shadowOf(app).grantPermissions(Manifest.permission.DUMP);
         shadowOf(app.getSystemService(AccessibilityManager.class)).setEnabled(true);
-        BridgedEvents.receiver = this::announce;
+        BridgedEvents.receiver = this::relay;
         installWidgets();
         shade = new Shade(app, entry -> ledger().add(entry));
         reset();
@@ -114,6 +114,12 @@ final class Phone {
     @SuppressWarnings("deprecation") // The constructor is Android 11's.
     static AccessibilityEvent event(int type) {
         return AccessibilityEvent.obtain(type);
+    }
+
+    /** Under Robolectric, a widget's event names no window. */
+    private void relay(AccessibilityEvent event) {
+        event.setWindowId(display.newestId());
+        announce(event);
     }
 
     void announce(AccessibilityEvent event) {

@@ -5,6 +5,7 @@ import android.view.View;
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
 import java.nio.charset.StandardCharsets;
+import java.time.Duration;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -59,6 +60,8 @@ public class Serve {
                 return new JSONArray(phone.ledger());
             case "reset":
                 phone.reset();
+                // The companion would still await a dialog that the last test opened and never looked at.
+                phone.main.skip(Duration.ofMillis(500));
                 break;
             case "lock":
                 phone.lock(words.getBoolean(1));

@@ -15,6 +15,7 @@ public final class Expectation {
     private final long seenMs;
     private final long stillMs;
     private final Element element;
+    private final boolean forGesture;
 
     /** The point is a gesture's first, or null. */
     public Expectation(Arguments expect, int[] point) throws Failure {
@@ -22,10 +23,15 @@ public final class Expectation {
         stillMs = expect.has("still_ms") ? expect.number("still_ms", 0, 1000) : 0;
         seenMs = stillMs > 0 ? expect.number("seen_ms", 0, Long.MAX_VALUE) : 0;
         element = expect.has("window") ? new Element(expect, point) : null;
+        forGesture = point != null;
     }
 
     public boolean namesElement() {
         return element != null;
+    }
+
+    boolean isForGesture() {
+        return forGesture;
     }
 
     void awaitStill() throws InterruptedException {

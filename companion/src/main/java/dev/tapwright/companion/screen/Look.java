@@ -30,7 +30,7 @@ final class Look {
     private final Lock lock;
     private final WindowNotes notes;
 
-    Look(AccessibilityService service, Lock lock, WindowNotes notes) {
+    Look(AccessibilityService service, Lock lock, WindowNotes notes, WindowList list) {
         this.lock = lock;
         this.notes = notes;
         Display source = service.getSystemService(DisplayManager.class).getDisplay(Display.DEFAULT_DISPLAY);
@@ -38,7 +38,7 @@ final class Look {
         display = boundsOf(source);
         clearCache(service);
         Walk walk = new Walk(display);
-        for (AccessibilityWindowInfo info : service.getWindows()) {
+        for (AccessibilityWindowInfo info : list.fetch(service)) {
             windows.add(new Window(info, display, walk, notes));
         }
         windows.sort((one, other) -> Integer.compare(other.info.getLayer(), one.info.getLayer()));

@@ -23,6 +23,7 @@ public final class Screen {
     private final Lock lock;
     private final Changes changes;
     private final WindowNotes notes = new WindowNotes();
+    private final WindowList windows = new WindowList();
 
     public Screen(Binding<AccessibilityService> service, Lock lock, Changes changes) {
         this.service = service;
@@ -32,6 +33,7 @@ public final class Screen {
 
     public void observe(AccessibilityEvent event) {
         Prompt.observe(event, notes);
+        windows.observe(event);
         changes.note();
     }
 
@@ -59,7 +61,14 @@ public final class Screen {
     public AccessibilityNodeInfo confirm(Expectation expectation) throws Failure, InterruptedException {
         service.require();
         expectation.awaitStill();
-        return readUnlocked(expectation::check);
+        return readUnlocked(look -> {
+            AccessibilityNodeInfo element = expectation.check(look);
+            // Last, so that it counts a window announced while the tree was being read.
+            if (expectation.isForGesture()) {
+                windows.requireAllIn(look);
+            }
+            return element;
+        });
     }
 
     /** The field that takes keys on an unlocked phone, or null. */
@@ -108,7 +117,7 @@ public final class Screen {
         AccessibilityService bound = service.require();
         try {
             // A frozen app holds each fetch for 5 s, and nothing can interrupt that.
-            T result = Bounded.call(Walk.TIME_MS, () -> reading.from(new Look(bound, lock, notes)));
+            T result = Bounded.call(Walk.TIME_MS, () -> reading.from(new Look(bound, lock, notes, windows)));
             if (service.require() != bound) {
                 // An unbound service gets null for every node, which would pass for an emptier screen.
                 throw service.off();

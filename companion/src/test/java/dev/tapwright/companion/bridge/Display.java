@@ -32,10 +32,19 @@ public final class Display {
 
     /** Topmost last. */
     public List<View> views() {
-        List<View> views =
-                new ArrayList<>(Build.VERSION.SDK_INT >= 29 ? WindowInspector.getGlobalWindowViews() : roots());
+        List<View> views = attached();
         views.removeIf(view -> !showsApp || view.getWidth() == 0 || view.getVisibility() != View.VISIBLE);
         return views;
+    }
+
+    private static List<View> attached() {
+        return new ArrayList<>(Build.VERSION.SDK_INT >= 29 ? WindowInspector.getGlobalWindowViews() : roots());
+    }
+
+    /** The id of the window that was added last, even if it does not show yet, or -1. */
+    public int newestId() {
+        List<View> views = attached();
+        return views.isEmpty() ? -1 : idOf(views.get(views.size() - 1));
     }
 
     private static List<View> roots() {

@@ -18,6 +18,7 @@ public final class MainThread {
     private final ShadowPausedLooper looper = Shadow.extract(Looper.getMainLooper());
     private final Runnable afterEachTurn;
     private long offsetMs = SystemClock.uptimeMillis() - realMs();
+    private boolean stopped;
 
     public MainThread(Runnable afterEachTurn) {
         this.afterEachTurn = afterEachTurn;
@@ -40,7 +41,7 @@ public final class MainThread {
 
     public void turn() {
         looper.poll(1);
-        long behindMs = realMs() + offsetMs - SystemClock.uptimeMillis();
+        long behindMs = stopped ? 0 : realMs() + offsetMs - SystemClock.uptimeMillis();
         // Each message runs at its own time, so a stall in the JVM does not turn a tap into a long press.
         looper.idleFor(Duration.ofMillis(Math.max(0, behindMs)));
         afterEachTurn.run();
@@ -61,6 +62,11 @@ public final class MainThread {
         turn();
         long endMs = SystemClock.uptimeMillis() + 150;
         runUntil(() -> SystemClock.uptimeMillis() >= endMs);
+    }
+
+    /** From here on, only {@link #skip} moves the clock. */
+    public void stopClock() {
+        stopped = true;
     }
 
     public void skip(Duration time) {

@@ -6,6 +6,7 @@ from contextlib import ExitStack
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests import robolectric  # noqa: F401  (it reads its settings before `private_home` hides them)
 from tests.rig import Rig
 
 pytest_plugins = ["pytester"]

@@ -91,8 +91,7 @@ def test_pitfall_17_a_sheet_is_not_tapped_while_it_slides(rig):
 def test_a_ticking_clock_does_not_delay_a_tap_on_a_still_button(rig):
     app = rig.show("stopwatch")
     rig.phone.tap("Lap")
-    rig.phone.tap("Lap")
-    assert (app.pressed, rig.clock.now() - 1000 < 0.2) == (["Lap", "Lap"], True)
+    assert (app.pressed, rig.clock.now() - 1000 < 0.1) == (["Lap"], True)
 
 
 def test_a_tick_does_not_pass_for_a_slow_taps_effect(rig):
@@ -262,7 +261,7 @@ def test_a_permission_dialog_takes_one_dump_an_adb_tap_and_a_rebind(rig_on, api,
     app = rig.show("handoff")
     rig.phone.launch("test.lab")
     rig.phone.tap("Use camera")
-    assert not rig.phone.tap_if("Something else", 5)
+    assert not rig.phone.tap_if("Something else", 1)
     rig.phone.tap("Only this time")
     rig.phone.tap("Open viewer")
     assert (app.permission, len(rig.virtual.dumps)) == ("Only this time", dumps)

@@ -54,6 +54,7 @@ def test_a_lock_between_two_steps_is_seen_although_the_screen_was_kept(rig):
 
 def test_media_and_notifications_are_read_while_locked_and_wake_nothing(any_rig):
     virtual = any_rig.virtual
+    assert any_rig.phone.device  # Appium's own server wakes the phone as it starts
     virtual.app("demo.music").load("Blue Harbour", playing=True)
     virtual.doze(then_lock="secure")
     virtual.schedule(30, lambda: virtual.notify("demo.messages", "Ana", "Code 482913"))

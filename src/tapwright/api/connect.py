@@ -53,7 +53,7 @@ class Route:
     clock: Clock = field(default_factory=SystemClock)
     server: Server | None = None
     recovery: Policy = field(default_factory=Policy)
-    appium_url: str | None = None
+    appium_url: str | None = field(default=None, repr=False)  # it may hold a cloud's key
     capabilities: Path | None = None
 
     def __post_init__(self) -> None:

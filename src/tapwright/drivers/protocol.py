@@ -67,6 +67,8 @@ class Look:
     problem: str = ""
     still: bool = True
     """Whether the read itself waited for the screen to come to rest."""
+    caveat: str = ""
+    """What such a look can miss, for when a target is not found."""
 
 
 class Driver(Protocol):
@@ -140,6 +142,9 @@ class Driver(Protocol):
 
     def opener(self, package: str) -> str | None:
         """The app that started this app's topmost activity."""
+
+    def is_running(self, package: str) -> bool | None:
+        """None where the driver cannot tell."""
 
     def stop_app(self, package: str) -> None: ...
 

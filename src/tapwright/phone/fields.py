@@ -7,10 +7,11 @@ from functools import partial
 
 from tapwright.android.keys import KEYS
 from tapwright.clock import Deadline
-from tapwright.errors import Cause, StepError
+from tapwright.errors import Cause, DeviceError, StepError
+from tapwright.phone.recovery import OutcomeUnknown
 from tapwright.phone.secrets import Secret
 from tapwright.phone.sight import Sight
-from tapwright.phone.touch import acquire, on_evidence, point_of, press
+from tapwright.phone.touch import acquire, point_of, press
 from tapwright.screen.controls import code_boxes, field_of
 from tapwright.screen.match import Match
 from tapwright.screen.selector import Query, Selector
@@ -31,7 +32,7 @@ def holds(field: Node, text: str) -> bool:
     """Whether a field shows this text: as bullets if it hides it, and regrouped if it formats numbers."""
     value = field.value
     if field.password and value and not value.strip(BULLET):
-        return len(value) == len(text)
+        return len(value) in (len(text), len(text.encode("utf-16-le", "replace")) // 2)  # Android counts in UTF-16
     if _SEPARATORS.sub("", text).isdecimal():
         rest = iter(value)
         return _SEPARATORS.sub("", value) == _SEPARATORS.sub("", text) and all(character in rest for character in text)
@@ -71,9 +72,12 @@ def clear(sight: Sight, selector: Selector | None, timeout: float | None) -> Non
 def _focus(sight: Sight, selector: Selector | None, timeout: float | None) -> tuple[Node, bool]:
     """The field that has the focus, after a tap if need be, and whether its own text is what the selector named."""
     limit = sight.handset.limit(timeout)
-    wanted, named, was = None, False, None
+    wanted, named, was, unproved = None, False, None, None
     if selector and selector.position:
-        press(sight, *point_of(sight, selector, timeout))
+        unproved, target = point_of(sight, selector, timeout)
+        with sight.handset.on_evidence():
+            press(sight, unproved, target)
+            unproved = None
     elif selector:
         found = acquire(sight, selector, limit, _at_field)
         if isinstance(found, Miss):
@@ -82,14 +86,14 @@ def _focus(sight: Sight, selector: Selector | None, timeout: float | None) -> tu
         named = wanted is not None and found.match.query.kind != "id" and found.match.label == wanted.text
         if wanted and wanted is was:
             return wanted, named
-        with on_evidence(sight):
+        with sight.handset.on_evidence():
             press(sight, found.point, found)
         limit = sight.handset.limit(timeout)
     # What a bare `type` appends to must have settled; a field that was just tapped need only have the focus.
     for screen in sight.screens(limit, selector, judging=selector is None):
         field = screen.focused_field
         # A lost tap leaves the focus where it was, and the text must not go there.
-        if field and not (was and _is_still(field, was, wanted)):
+        if field and not (was and _is_still(field, was, wanted)) and (not unproved or field.bounds.holds(unproved)):
             return field, named or (selector is not None and wanted is None)
     reason = f"the tap on {selector} gave no text field the focus" if selector else "no text field had the focus"
     raise sight.missing(Miss(Cause.NOT_FOUND, reason), selector, limit)
@@ -134,11 +138,17 @@ class _Entry:
             wanted = before + text if append else text
             if (before == wanted and not self.field.password) or not (before or wanted):
                 return True
-            if self._set(wanted):
+            for again in (False, True):
+                doubt = self.sight.handset.doubt
+                if not self._set(wanted):
+                    break
                 if self._read_back(lambda field: holds(field, wanted), text):
                     return True
-                if self.field.value != before or self._may_submit(text):
+                if again or self.field.value != before or self._may_submit(text):
                     raise self._mismatch(wanted)
+                # A text that may yet arrive can be set again without harm, but keys would add to it.
+                if self.sight.handset.doubt is doubt:
+                    break
         driver.check_text(text, as_keys=True)
         return False
 
@@ -229,9 +239,9 @@ class _Entry:
             for index, character in enumerate(code):
                 if not self._set(character, index - len(code)):
                     break
-                if self._read_back(done, code, find=_any_box, wait=False):
-                    return
                 entered = index == len(code) - 1
+                if self._read_back(done, code * entered, find=_any_box, wait=False):
+                    return
         elif not any(box.value and (box.knows_hint or box.value.isalnum()) for box in boxes):
             for character in code:
                 self._send(character)
@@ -246,14 +256,22 @@ class _Entry:
                 spot = aim(Match(box, "a code box", Fit.WHOLE, Query("id", box.id)))
                 if isinstance(spot, Miss):
                     raise self.sight.missing(spot, None, Deadline.after(0, self.sight.handset.clock))
-                press(self.sight, spot.point, spot)
+                whole = sum(map(holds, group(self.field), code)) == len(code) - 1
+                self._press(spot)
                 if box.value:
                     self._keys([KEYS["move_end"], KEYS["del"]])
                 self._send(character)
-                if self._read_back(done, code, find=_any_box, wait=False):
+                if self._read_back(done, code * whole, find=_any_box, wait=False):
                     return
         if not self._read_back(done, code, find=_any_box):
             raise self._mismatch(code, "".join(box.value for box in group(self.field)))
+
+    def _press(self, spot: Target) -> None:
+        try:
+            press(self.sight, spot.point, spot)
+        except OutcomeUnknown as doubt:
+            # No wait that follows can prove a code that was left half entered.
+            raise DeviceError(doubt.cause, doubt.message) from None
 
     def _retype(self, text: str, done: Callable[[Node], bool], wanted: str) -> None:
         self.sight.handset.journal.note("the field did not take the text at once, so it was typed again slowly")
@@ -288,7 +306,7 @@ class _Entry:
         def attempt() -> bool | None:
             if not next(first, False) or sight.handset.status().focus != self.focus:
                 self._refocus()
-            with on_evidence(sight):
+            with sight.handset.on_evidence():
                 return sight.act(action, call)
             return None
 
@@ -319,7 +337,7 @@ class _Entry:
             if found:
                 self.field = found
                 if done(found):
-                    return True
+                    return not (wait and sight.handset.driver.fast) or self._may_submit(typed) or self._lasts(done)
                 if last and _unchanged(found, last) and found.text != start.text:
                     return False
                 last = found
@@ -331,6 +349,12 @@ class _Entry:
                 "the app moved on once the code was whole, before it was read back", degraded=True
             )
         return found is None
+
+    def _lasts(self, done: Callable[[Node], bool]) -> bool:
+        """A quick read comes before the app has had its say, and some apps put their own text back."""
+        self.sight.looks.acted(None)
+        self.field = self._again(next(self.sight.screens(self.sight.handset.limit(0), judging=True))) or self.field
+        return done(self.field)
 
     def _again(self, screen: Screen) -> Node | None:
         same = [node for node in screen.nodes() if node.editable and _identity(node) == _identity(self.field)]

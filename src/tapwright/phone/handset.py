@@ -39,6 +39,8 @@ class Handset:
         """Whether `last_status` found the way clear, with no input, pause or other step since."""
         self.doubt: OutcomeUnknown | None = None
         """Set while a step seeks evidence for an input. If the step then fails, this is why."""
+        self.disturbed = False
+        """Set by a recovery until the next look: the phone was out of sight, and may show anything."""
         self.inputs = 0
         self.input_began = self.last_input = clock.now()
         self._last_activity = clock.now()
@@ -141,6 +143,9 @@ class Handset:
         self.check()
         if gated:
             self.status()
+            if self.disturbed:
+                self.disturbed = False
+                raise Stale("the phone was out of reach since it was last looked at")
         self.vouched = False
         sent, began = True, self.clock.now()
         try:
@@ -155,6 +160,18 @@ class Handset:
                 self.last_input = self._last_activity = self.clock.now()
                 self.journal.sent(action, points, screen)
 
+    @contextmanager
+    def on_evidence(self) -> Iterator[None]:
+        """For an input whose effect the step goes on to check, so that doubt about its landing need not end the step.
+
+        Any input but a step's last needs this. Otherwise a wait that follows could pass for proof of the whole step.
+        """
+        try:
+            yield
+        except OutcomeUnknown as doubt:
+            self.doubt = doubt
+            self.journal.note("an input's outcome was unknown, so the screen had to show it", degraded=True)
+
     def insist(self, attempt: Callable[[], T], timeout: float | None = None) -> T:
         """Tries again for as long as the phone turns the input down. Each attempt must look afresh before it sends."""
         limit = self.limit(timeout or None)
@@ -164,6 +181,7 @@ class Handset:
             except Stale as refusal:
                 if limit.expired:
                     waited = format_duration(limit.seconds)
-                    message = f"the target did not keep still within {waited} ({refusal}); name a part of it that does"
+                    message = f"the screen did not keep still within {waited} ({refusal}), so the input was not sent"
+                    message += "; name a target that rests, or give the step more time"
                     raise StepError(Cause.TIMEOUT, message) from None
                 self.pause(0.01)

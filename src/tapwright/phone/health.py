@@ -5,7 +5,7 @@ from contextlib import suppress
 from tapwright.android.vitals import Vitals
 from tapwright.clock import Deadline, format_duration
 from tapwright.drivers.protocol import Driver
-from tapwright.errors import Cause, PhoneError, StepError
+from tapwright.errors import Cause, DeviceError, PhoneError, StepError
 from tapwright.phone.handset import Handset
 from tapwright.screen.text import quote
 from tapwright.screen.tree import Node, Screen
@@ -65,8 +65,17 @@ class Health:
 
     def check_no_backlog(self) -> None:
         """Before an input is repeated: the first may still be queued, and both would land."""
-        if age := self._backlog(self._handset.driver):
+        age = self._handset.driver.input_backlog(self._target) if self._target else None
+        if age:
             raise self._stuck(age)
+        if age is None:
+            self._handset.journal.note("this driver cannot tell whether the first input is still queued", degraded=True)
+
+    def check_survived(self) -> None:
+        """After the last step, which no later one would find out about. A link that is down by now fails nothing."""
+        with suppress(DeviceError):
+            if self._handset.inputs and (crash := self._crash(self._handset.bare)):
+                raise crash
 
     def truer_cause(self) -> StepError | None:
         """For a step that found nothing or timed out."""
@@ -93,7 +102,8 @@ class Health:
         except StepError:  # a driver that cannot tell the time has no log either
             return None
         crash = driver.crash(self.app, since)
-        if crash is None:
+        # An app outlives its helper processes, such as `package:push`.
+        if crash is None or (crash.process != self.app and driver.status().foreground == self.app):
             return None
         message = f"{self.app} crashed with {crash.headline[:300]}; report the stack to its makers, or allow `restart:`"
         error = StepError(Cause.APP_CRASHED, message)

@@ -27,7 +27,8 @@ def hide_keyboard(sight: Sight) -> bool:
         return False
     shown = handset.driver.keyboard_shown()
     if shown:
-        sight.act("key", partial(handset.driver.keys, [KEYS["back"]]))
+        with handset.on_evidence():
+            sight.act("key", partial(handset.driver.keys, [KEYS["back"]]))
     limit = handset.limit(None)
     if all(handset.gate().keyboard for _ in handset.polls(limit)):
         raise StepError(

@@ -15,6 +15,7 @@ QUIET = 0.3
 
 _KEPT = 2.0  # seconds for which a slow look serves the next step too
 _LONGEST_WAIT = 5.0
+_RESTLESS = 1.0  # seconds after which a screen that changes by itself is judged as it is
 
 
 @dataclass
@@ -30,7 +31,9 @@ class Looks:
     def __init__(self, handset: Handset) -> None:
         self._handset = handset
         self._kept: Look | None = None
-        self._read_at = 0.0
+        self._read_at = self._changed_at = 0.0
+        self.caveat = ""
+        """What the last look may have missed."""
         self._effect: _Effect | None = None
         self.last: Screen | None = None
         """The last screen read, with every app's windows. It may be out of date."""
@@ -72,22 +75,26 @@ class Looks:
         """
         look, effect = self._look(), self._effect
         if effect is None:
-            return look
+            # A page that comes late, or by itself, also comes in parts.
+            restless = judging and look.screen and not look.still
+            return self._at_rest(look, self._changed_at, QUIET, self._read_at + _RESTLESS) if restless else look
         while look.screen and self._since_input() < SETTLE and _as_before(look, look.screen, effect, judging):
             self.wait()
             look = self._look()
         if look.screen:
             effect.seen = True
             if judging and not look.still:
-                look = self._at_rest(look, effect.quiet)
+                look = self._at_rest(look, self._read_at, effect.quiet, self._overdue(effect.quiet))
             if judging or look.still or self._since_input() >= SETTLE + effect.quiet:
                 self._effect = None
         return look
 
-    def _at_rest(self, look: Look, quiet: float) -> Look:
+    def _overdue(self, quiet: float) -> float:
+        return max(self._handset.last_input + SETTLE + quiet, self._changed_at + QUIET)
+
+    def _at_rest(self, look: Look, since: float, quiet: float, latest: float) -> Look:
         clock = self._handset.clock
-        since = clock.now()
-        while self._since_input() < SETTLE + quiet and (left := round(since + quiet - clock.now(), 6)) > 0:
+        while clock.now() < latest and (left := round(since + quiet - clock.now(), 6)) > 0:
             self.wait(left)
             earlier, look = look, self._look()
             if not (look.screen and earlier.screen and look.screen.shape == earlier.screen.shape):
@@ -116,6 +123,9 @@ class Looks:
         if handset.gate(look.status) != look.status:
             look = Look(look.status, None, "the phone keeps going to sleep")
         self._kept, self._read_at = look, handset.clock.now()
+        handset.disturbed, self.caveat = False, look.caveat
+        if look.screen and not look.still and not (self.last and self.last.shape == look.screen.shape):
+            self._changed_at = self._read_at
         self.last = look.screen or self.last
         return look
 

@@ -255,7 +255,7 @@ class Phone:
             known = app or self._handset.rules.app
             package = known and apps.named(self._sight, app)[0]
             self._handset.insist(partial(signals.tap_notification, self._handset, button, package, timeout))
-            self._sight.looks.forget()
+            self._sight.looks.acted(self._sight.looks.current)
 
     def screenshot(self, file: File | None = None) -> bytes:
         """The screen as a PNG, also written to `file` if given."""

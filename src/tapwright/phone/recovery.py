@@ -10,8 +10,11 @@ from tapwright.drivers.protocol import Driver, Stale
 from tapwright.errors import Cause, DeviceError, LinkError, UsageError
 from tapwright.phone.journal import Journal
 
-AT_MOST_ONCE = frozenset({"tap", "long_press", "swipe", "drag", "keys", "type_text", "press_notification", "open_url"})
-_IDEMPOTENT = frozenset({"set_text", "launch", "stop_app", "clear_data", "grant", "install"})
+# Setting a text is among them because a field may submit itself, as a PIN does.
+AT_MOST_ONCE = frozenset(
+    {"tap", "long_press", "swipe", "drag", "keys", "type_text", "set_text", "press_notification", "open_url"}
+)
+_IDEMPOTENT = frozenset({"launch", "stop_app", "clear_data", "grant", "install"})
 _UNGUARDED = frozenset({"close", "reconnect", "check_text"})
 _FIRST_BEAT, _LONGEST_BEAT = 0.25, 2.0
 
@@ -67,6 +70,7 @@ class Recovering:
         self.on_recovered: Callable[[], None] = lambda: None
         self._policy, self._clock, self._journal, self._pause = policy, clock, journal, pause
         self._attempts = 0
+        self._failing: set[str] = set()  # calls that are to be made again, and have yet to succeed
         self._step = 0
 
     @property
@@ -83,21 +87,25 @@ class Recovering:
 
     def _call(self, name: str, *arguments: object, **options: object) -> Any:
         while True:
+            start = self._clock.now()
             try:
                 result = getattr(self.current, name)(*arguments, **options)
             except LinkError as fault:
                 doubt = name in AT_MOST_ONCE and fault.maybe_sent
                 if not self._recoverable(name, fault):
                     raise (OutcomeUnknown(fault.reason) if doubt else fault) from None
-                self._recover(fault, doubt)
+                self._recover(fault, doubt, start)
                 if doubt:
                     raise OutcomeUnknown(fault.reason) from None
-                if name in AT_MOST_ONCE | _IDEMPOTENT:
-                    raise Stale(fault.reason) from None
                 if name == "keep_awake":
                     return None  # the phone may have locked meanwhile
+                self._failing.add(name)
+                if name in AT_MOST_ONCE | _IDEMPOTENT:
+                    raise Stale(fault.reason) from None
             else:
-                self._attempts = 0
+                self._failing.discard(name)
+                if not self._failing:
+                    self._attempts = 0
                 return result
 
     def _recoverable(self, name: str, fault: LinkError) -> bool:
@@ -105,11 +113,10 @@ class Recovering:
         slow_picture = name == "screenshot" and fault.cause is Cause.TIMEOUT
         return self._policy.attempts > 0 and not (overdue or slow_picture or fault.cause is Cause.REFUSED)
 
-    def _recover(self, fault: LinkError, doubt: bool) -> None:
+    def _recover(self, fault: LinkError, doubt: bool, start: float) -> None:
         journal, most = self._journal, self._policy.attempts
         if self._step != journal.steps:
-            self._step, self._attempts = journal.steps, 0
-        start = self._clock.now()
+            self._step, self._attempts, self._failing = journal.steps, 0, set()
         try:
             while self._attempts < most:
                 if self._attempts:

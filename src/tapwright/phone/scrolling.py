@@ -1,8 +1,10 @@
 """Scrolling and swiping."""
 
+from contextlib import suppress
 from functools import partial
 
 from tapwright.clock import Deadline, format_duration
+from tapwright.drivers.protocol import Stale
 from tapwright.errors import Cause, PhoneError, StepError
 from tapwright.geometry import OPPOSITE, Direction
 from tapwright.phone.keys import hide_keyboard
@@ -107,7 +109,11 @@ def scroll_to(
             break
         else:
             scrolls += 1
-            drag_slowly(sight, stroke)
+            # A stroke that may not have landed does not show that the list has ended.
+            swiped_from, before = before, None
+            with suppress(Stale), handset.on_evidence():
+                drag_slowly(sight, stroke)
+                before = swiped_from
     if problem:
         raise _absent(sight, screen, selector, f"{selector} was not found, and {problem.reason}")
     spent = f"{scrolls} scrolls in {format_duration(limit.elapsed)}"

@@ -43,6 +43,8 @@ class Sight:
         self.health = Health(handset)
         self.once = False
         """Set while `retry` runs a step again, which takes one look for its target."""
+        self.touched: Point | None = None
+        """Where the last input pressed, if it was a press."""
         self._pressed = False
         self._cleared: list[Dismissal] = []  # pop-ups that have had their step, and are yet to go
         handset.recovering.on_recovered = self._resume
@@ -85,6 +87,7 @@ class Sight:
                 self._pressed = pressed
             else:
                 self.looks.acted(screen, quiet)
+                self.touched = points[0] if len(points) == 1 else None
 
     def screens(self, limit: Deadline, target: Selector | None = None, judging: bool = False) -> Iterator[Screen]:
         """Each readable screen until the limit, and at least one. A failed read is never given as an empty screen.
@@ -102,6 +105,8 @@ class Sight:
             look = self._settled(judging)
             if not (look.screen and error_dialog(look.screen)) and self.health.await_input_taken(patience):
                 self.looks.acted(look.screen)  # what was queued lands only now
+                continue
+            if look.screen and handset.disturbed:
                 continue
             if look.screen:
                 screen = self.scope.narrow(look.screen)
@@ -154,6 +159,8 @@ class Sight:
         if rules.guards or rules.dismissals or self.handset.driver.fast:
             with tolerating_unreadable():
                 next(self.screens(self.handset.limit(0.001)))
+        elif self.health.await_input_taken(self.handset.limit(None)):
+            self.looks.acted(self.screen)
         status = self.handset.status()
         if status.foreground and not any_app:
             self.health.check_front(status.foreground)
@@ -180,6 +187,8 @@ class Sight:
         self.heed_guards(self.scope.narrow(self.screen), target, loosely=True)
         if self.in_scope and not self.complete:
             return self.incomplete()
+        if self.looks.caveat:
+            handset.journal.note(self.looks.caveat)
         instead = "" if self.in_scope else f" instead of {self.scope.app}"
         shows = summary(handset.secrets.mask_screen(self.screen))
         return StepError(
@@ -197,14 +206,19 @@ class Sight:
         """After a recovery: brings the app back to the front, if it was there and has neither crashed nor been left."""
         handset, app = self.handset, self.scope.app
         self.looks.forget()
-        handset.vouched = False
+        handset.vouched, handset.disturbed = False, True
         if app is None or handset.last_status is None or handset.last_status.foreground != app:
             return
         status = handset.bare.status()
         if is_clear(status) and status.foreground and status.foreground != app:
             self.health.check_front(status.foreground)
             self.scope.follow(status.foreground, self._pressed)
-            if not self.scope.admits(status.foreground):
+            running = handset.bare.is_running(app)
+            if running is False:
+                # Started anew it would have lost its place, and what it no longer shows would pass for done.
+                message = f"{app} ended while the phone was out of reach; check its state, or allow `restart:`"
+                raise StepError(Cause.APP_CRASHED, message)
+            if running and not self.scope.admits(status.foreground):
                 handset.bare.launch(app, None)
                 handset.journal.note(f"brought {app} back to the front")
 
@@ -215,7 +229,8 @@ class Sight:
         # The pop-up may be another app's, and pressing its button opens nothing.
         scope, self.scope = self.scope, Scope(handset.driver)
         try:
-            rule.clear()
+            with handset.on_evidence():
+                rule.clear()
         finally:
             handset.rules, self.once, self.scope, self._cleared = rules, once, scope, cleared
         self._pressed = False

@@ -1,14 +1,12 @@
 """Finding a target that can be pressed, and pressing it once."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import partial
 
 from tapwright.clock import Deadline, format_duration
 from tapwright.errors import Cause, StepError
 from tapwright.geometry import Point
 from tapwright.phone.keys import hide_keyboard
-from tapwright.phone.recovery import OutcomeUnknown
 from tapwright.phone.sight import Sight, tolerating_unreadable
 from tapwright.screen.controls import is_selected_tab, switch_of
 from tapwright.screen.hit import Reach
@@ -36,7 +34,7 @@ def acquire(
         matches = match(screen, selector, sight.handset.rules.row_id)
         chosen = choose(screen, selector, matches) if matches else Miss(Cause.NOT_FOUND, f"{selector} was not found")
         found = chosen if isinstance(chosen, Miss) else aim_at(chosen)
-        if matches and not _is_plain(found) and sight.doubts():
+        if matches and not _is_plain(found, sight.touched) and sight.doubts():
             continue
         if isinstance(found, Miss) and found.cause is Cause.AMBIGUOUS:
             return found
@@ -49,7 +47,8 @@ def acquire(
             elif nudges < _MOST_NUDGES and (stroke := nudge(found.match.node)):
                 nudges += 1
                 sight.handset.journal.note("scrolled the target clear of the edge")
-                drag_slowly(sight, stroke)
+                with sight.handset.on_evidence():
+                    drag_slowly(sight, stroke)
                 continue
         if isinstance(found, Target):
             record(sight, found.match)
@@ -59,9 +58,12 @@ def acquire(
     return found
 
 
-def _is_plain(found: Target | Miss) -> bool:
+def _is_plain(found: Target | Miss, touched: Point | None) -> bool:
     """Whether the target is so clearly the one that no more of the screen need arrive first."""
     if isinstance(found, Miss) or found.reach.sliver:
+        return False
+    # What was just pressed may be the old page's Next, on a screen where only a clock has moved since.
+    if touched and found.bounds.holds(touched):
         return False
     one = found.match
     return (
@@ -177,16 +179,6 @@ def drag_slowly(sight: Sight, stroke: Stroke) -> None:
     )
 
 
-@contextmanager
-def on_evidence(sight: Sight) -> Iterator[None]:
-    """For an input whose effect the step goes on to check, so that doubt about its landing need not end the step."""
-    try:
-        yield
-    except OutcomeUnknown as doubt:
-        sight.handset.doubt = doubt
-        sight.handset.journal.note("an input's outcome was unknown, so the screen had to show it", degraded=True)
-
-
 def turn(sight: Sight, selector: Selector, on: bool, timeout: float | None) -> None:
     def at_switch(label: Match) -> Target | Miss:
         switch = switch_of(label.node)
@@ -204,7 +196,7 @@ def turn(sight: Sight, selector: Selector, on: bool, timeout: float | None) -> N
     if found.reach is _NO_NEED:
         handset.journal.note(f"it is already {word}")
         return
-    with on_evidence(sight):
+    with handset.on_evidence():
         press(sight, found.point, found)
     limit = handset.limit(timeout)
     for screen in sight.screens(limit, selector):

@@ -113,6 +113,8 @@ class Runner:
     def _watched(self, frame: _Frame, statements: Sequence[Statement], excused: Sequence[Cause] = ()) -> None:
         try:
             self._block(frame, statements)
+            if frame.depth == 0 and statements is frame.recipe.steps and not self._sight.looks.current:
+                self._sight.health.check_survived()
         except TapwrightError as error:
             if _phone_usable(error) and error.cause not in excused:
                 self._on_failure()

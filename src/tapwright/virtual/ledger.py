@@ -8,7 +8,7 @@ Kind = Literal[
     "dismiss_keyguard", "force_stop", "clear_data", "grant", "install", "uninstall", "setting",
     "set_text", "notification",
 ]  # fmt: skip
-Via = Literal["adb", "companion"]
+Via = Literal["adb", "companion", "appium"]
 
 
 @dataclass(frozen=True)

@@ -114,6 +114,9 @@ class Apps:
             raise StepError(Cause.REFUSED, f"the phone refused to {action} ({said}); {remedy}")
         return answer.text
 
+    def is_running(self, package: str) -> bool | None:
+        return bool(self._shell.run(f"pidof {quote(package)}").text.strip())
+
     def crash(self, package: str, since: float) -> Crash | None:
         log = self._shell.run(f"logcat -d -v threadtime -b crash -T {since - 0.001:.3f}", _START_SECONDS).text
         return next((crash for crash in reversed(parse_crashes(log)) if crash.is_of(package)), None)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -58,7 +59,7 @@ class AdbDriver:
         return parse_properties(self.shell.run("getprop").text)
 
     def reconnect(self) -> "AdbDriver":
-        self.device = find_again(self.shell.server, self.device)
+        self.device = find_again(replace(self.shell.server, deadline=self.deadline), self.device)
         self.shell.move_to(self.device.serial)
         return self
 
@@ -167,6 +168,9 @@ class AdbDriver:
 
     def opener(self, package: str) -> str | None:
         return self._apps.opener(package)
+
+    def is_running(self, package: str) -> bool | None:
+        return self._apps.is_running(package)
 
     def stop_app(self, package: str) -> None:
         self._apps.stop(package)

@@ -13,13 +13,19 @@ from tapwright.errors import Cause, DeviceError, LinkError
 OLDEST_API = 26
 _MOVED = (
     "if it has restarted, its wireless port has changed; mDNS finds it again on one network but not across a VPN, so "
-    "there give it a fixed port with `adb tcpip 5555`, or read the new one under Wireless debugging"
+    "there read the new one under Wireless debugging and run `tapwright devices add` again"
 )
 
 
 def identify(shell: Shell) -> Device:
-    answer = shell.run("getprop; echo; settings get secure android_id").text
-    return describe(shell.serial, parse_properties(answer), answer.rstrip().rpartition("\n")[2])
+    answer = shell.run("getprop; echo; settings get secure android_id")
+    properties, android_id = parse_properties(answer.text), answer.text.rstrip().rpartition("\n")[2]
+    # adb answers well before the settings service does, and half an identity would pass for another phone's.
+    if "Can't find service" in answer.output or (
+        android_id.startswith("[") and properties.get("sys.boot_completed") != "1"
+    ):
+        raise DeviceError(Cause.DEVICE_OFFLINE, f"{shell.serial} is still starting; wait until it has booted")
+    return describe(shell.serial, properties, android_id)
 
 
 def describe(serial: str, properties: dict[str, str], android_id: str) -> Device:

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 import adbutils
 
+from tapwright.clock import Deadline
 from tapwright.errors import Cause, DeviceError, LinkError, UsageError, suggestion
 
 CALL_SECONDS = 10.0
@@ -68,6 +69,7 @@ def state_error(serial: str, state: str) -> LinkError:
 class Server:
     host: str = "127.0.0.1"
     port: int = 5037
+    deadline: Deadline | None = None
 
     def __str__(self) -> str:
         return f"{self.host}:{self.port}"
@@ -99,7 +101,7 @@ class Server:
             raise LinkError(Cause.NO_ADB, message) from None
         # Closing the socket itself spares the 10 ms that adbutils sleeps on each close.
         with connection.conn as raw:
-            raw.settimeout(seconds)
+            raw.settimeout(max(min(seconds, self.deadline.remaining), 0.001) if self.deadline else seconds)
             yield connection
 
     @property

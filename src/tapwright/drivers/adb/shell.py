@@ -37,7 +37,7 @@ class Shell:
     def __init__(self, server: Server, serial: str) -> None:
         self.server = server
         self.serial = serial
-        self.deadline: Deadline | None = None
+        self.deadline = server.deadline
         self._transport: bytes | None = None
 
     def move_to(self, serial: str) -> None:

@@ -85,6 +85,9 @@ class BareApps:
     def install(self, apk: Path) -> None:
         raise needs_shell("install a file from this computer")
 
+    def is_running(self, package: str) -> bool | None:
+        return None
+
     def crash(self, package: str, since: float) -> Crash | None:
         return None
 

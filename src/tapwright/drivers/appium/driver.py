@@ -83,12 +83,13 @@ class AppiumDriver:
         self._session.start()
         try:
             self._attach()
-        except Refusal as refusal:
-            raise LinkError(Cause.DRIVER_CRASHED, refusal.message) from None
+        except PhoneError as error:
+            self.close()  # it is not known whose phone this session is on
+            raise (LinkError(Cause.DRIVER_CRASHED, error.message) if isinstance(error, Refusal) else error) from None
         if self._facts.fingerprint != self._fingerprint:
             self.close()
             message = f"another phone now answers at {self.device.serial}; check the address and run again"
-            raise DeviceError(Cause.DEVICE_OFFLINE, message)
+            raise DeviceError(Cause.WRONG_DEVICE, message)
         self.look()
         self._note_crash()
         return self
@@ -199,6 +200,9 @@ class AppiumDriver:
 
     def opener(self, package: str) -> str | None:
         return self._apps.opener(package)
+
+    def is_running(self, package: str) -> bool | None:
+        return self._apps.is_running(package)
 
     def stop_app(self, package: str) -> None:
         self._apps.stop(package)

@@ -48,8 +48,7 @@ class Client:
             if limit.expired or (self.deadline and self.deadline.expired):
                 raise unavailable("runs, but its accessibility service is off")
             self._clock.sleep(_BEAT)
-        if operation != "wait":
-            self.changes = reply.get("changes", self.changes)
+        self.changes = reply.get("changes", self.changes)
         return _checked(reply)
 
     def act(self, operation: str, seconds: float = _CALL_SECONDS, **arguments: Any) -> None:

@@ -15,7 +15,7 @@ from tapwright.clock import Clock, Deadline
 from tapwright.drivers.adb.driver import DRAG_MS, LONG_PRESS_MS, AdbDriver
 from tapwright.drivers.companion.client import Client, Declined
 from tapwright.drivers.companion.reader import Reader
-from tapwright.drivers.protocol import SECURE_WINDOW, Device, Driver, Look, Status
+from tapwright.drivers.protocol import SECURE_WINDOW, Device, Driver, Look, Stale, Status
 from tapwright.errors import Cause, StepError, suggestion
 from tapwright.geometry import Point
 from tapwright.screen.text import fold
@@ -77,7 +77,7 @@ class CompanionDriver:
         self._reader.wait_for_change(seconds)
 
     def wait_for_signal(self, seconds: float) -> None:
-        self._reader.wait_for_change(seconds)
+        self._reader.wait_for_signal(seconds)
 
     def keyboard_shown(self) -> bool:
         return self.adb.keyboard_shown() if self.adb else self.status().keyboard
@@ -113,7 +113,10 @@ class CompanionDriver:
         self.client.act(operation, _SLOW_SECONDS, **arguments)
 
     def _for_touch(self) -> AdbDriver | None:
+        outdated = self._reader.outdated
         self._reader.touched()
+        if outdated:
+            raise Stale("its last dump was too old to aim by")
         return self.adb if self._reader.by_dump else None
 
     def tap(self, point: Point, target: Node | None = None) -> None:
@@ -208,6 +211,9 @@ class CompanionDriver:
 
     def opener(self, package: str) -> str | None:
         return self.adb.opener(package) if self.adb else None
+
+    def is_running(self, package: str) -> bool | None:
+        return self.adb.is_running(package) if self.adb else None
 
     def stop_app(self, package: str) -> None:
         self._shell("stop an app").stop_app(package)

@@ -1,0 +1,156 @@
+"""A read in milliseconds can catch an app halfway, and a dump that stands in for one can grow old."""
+
+import math
+
+import pytest
+
+from tapwright import selector
+from tapwright.drivers.adb.driver import AdbDriver
+from tapwright.drivers.companion.service import LISTENER
+from tapwright.phone.fields import holds
+from tapwright.screen.dump import parse_dump
+from tapwright.virtual.fields import Field
+from tapwright.virtual.views import button, column, text
+from tests.lab import Lab, Otp, PermissionPrompt
+from tests.rig import fails
+
+
+class TimedWizard(Lab):
+    page_number = 0
+
+    def next_frame(self):
+        return math.floor(self.phone.now() + 1e-6) + 1
+
+    def home(self):
+        title = ["Basket", "Address", "Done"][self.page_number]
+
+        def go():
+            self.pressed.append(title)
+            self.phone.schedule(1.2, self.setter("page_number", self.page_number + 1))
+
+        return column(text(f"0:{int(self.phone.now() + 1e-6) % 60:02}"), text(title), button("Next", go))
+
+
+class Lines(Lab):
+    lines = ("Uploading",)
+
+    def home(self):
+        return column(self.button("Go"), *map(self.button, self.lines))
+
+
+class RevertingField(Lab):
+    def shown(self):
+        self.amount = Field("Amount", id="amount", on_change=self.changed)
+
+    def changed(self):
+        self.phone.schedule(0.1, lambda: setattr(self.amount, "value", ""))
+
+    def home(self):
+        return column(self.input(self.amount), pad=40)
+
+
+class ExpiringOtp(Otp):
+    def home(self):
+        return column(text("Session expired")) if self.boxes[0].value else super().home()
+
+
+class ChangingPrompt(PermissionPrompt):
+    what, label = "camera", "Allow"
+
+    def home(self):
+        answer = button(self.label, lambda: self.asker.pressed.append(self.what), sensitive=True)
+        return column(text(f"Use the {self.what}?"), answer, pad=60)
+
+
+@pytest.fixture
+def rig(rig_on):
+    return rig_on(driver="companion")
+
+
+@pytest.fixture
+def prompt(rig):
+    app = rig.show("handoff")
+    app.prompt = ChangingPrompt(app)
+    rig.virtual.add_app(app.prompt)
+    rig.phone.launch("test.lab")
+    rig.phone.tap("Use camera")
+    return app.prompt
+
+
+def test_a_ticking_clock_does_not_pass_for_the_next_page(rig):
+    app = rig.show("timed_wizard")
+    rig.phone.tap("Next")
+    rig.phone.tap("Next")
+    assert app.pressed == ["Basket", "Address"]
+
+
+def test_a_flicker_long_after_the_last_input_is_not_absence(rig):
+    app = rig.show("lines")
+    rig.phone.tap("Go")
+    rig.virtual.schedule(5, app.setter("lines", ()))
+    rig.virtual.schedule(5.03, app.setter("lines", ("Uploading",)))
+    fails("timeout", rig.phone.wait_gone, "Uploading", 8)
+
+
+def test_a_late_page_is_judged_once_all_of_it_has_come(rig):
+    app = rig.show("lines")
+    rig.phone.tap("Go")
+    rig.virtual.schedule(4, app.setter("lines", ("Inbox",)))
+    rig.virtual.schedule(4.1, app.setter("lines", ("Inbox", "Accept")))
+    rig.phone.wait("Inbox")
+    assert rig.phone.tap_if("Accept")
+
+
+def test_a_text_that_the_app_takes_back_is_not_typed(rig):
+    rig.show("reverting_field")
+    fails("text_mismatch", rig.phone.type, "hello", "Amount")
+
+
+def test_boxes_that_leave_after_the_first_digit_have_not_taken_the_code(rig):
+    rig.show("expiring_otp")
+    fails("text_mismatch", rig.phone.type, "1234", selector('id "digit1"'))
+
+
+def test_a_password_with_an_emoji_has_a_bullet_for_each_utf16_unit():
+    node = '<node class="android.widget.EditText" password="true" text="•••" bounds="[0,0][9,9]" package="a"/>'
+    field = next(iter(parse_dump(f"<hierarchy>{node}</hierarchy>".encode()).nodes()))
+    assert (holds(field, "a😀"), holds(field, "ab")) == (True, False)
+
+
+def test_a_dialog_whose_dump_failed_is_not_judged_without_its_buttons(rig, prompt):
+    rig.virtual.faults.failed_dumps = 1
+    assert rig.phone.tap_if(selector('exact "Allow"'))
+    assert prompt.asker.pressed == ["Use camera", "camera"]
+
+
+def test_a_hidden_button_that_changes_is_seen_with_few_dumps(rig, prompt):
+    prompt.label = "Wait"
+    rig.virtual.schedule(20, lambda: setattr(prompt, "label", "Allow"))
+    rig.phone.tap("Allow", 40)
+    assert (prompt.asker.pressed[-1], len(rig.virtual.dumps) <= 6) == ("camera", True)
+
+
+def test_a_dump_of_the_last_dialog_does_not_stand_for_the_next(rig, prompt, monkeypatch):
+    look = AdbDriver.look
+
+    def then_swap(driver):
+        dumped = look(driver)
+        with rig.virtual.current():
+            prompt.what = "location"
+        return dumped
+
+    monkeypatch.setattr(AdbDriver, "look", then_swap)
+    assert not rig.phone.exists("Use the camera?")
+
+
+def test_a_wait_for_media_without_the_listener_polls_gently(rig):
+    rig.adb().shell.run(f"cmd notification disallow_listener {LISTENER}")
+    rig.phone.launch("demo.music")
+    rig.phone.tap("Search")
+    fails("timeout", rig.phone.playing, "nothing like it", None, 5)
+    assert 5 < sum("media_session" in command for command in rig.virtual.commands) < 15
+
+
+def test_a_target_that_android_may_be_hiding_names_the_other_driver(rig):
+    fails("not_found", rig.phone.tap, "Nothing like it", 1)
+    assert "--driver adb" in rig.notes[-1]

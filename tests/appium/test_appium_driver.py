@@ -57,7 +57,7 @@ def test_another_phone_at_the_same_address_is_refused_for_good(behind, shell):
     rig = behind(shell)
     driver = open_driver(rig)
     rig.virtual.android_id = "another"
-    assert not isinstance(fails("device_offline", driver.reconnect), LinkError)
+    assert not isinstance(fails("wrong_device", driver.reconnect), LinkError)
     assert not rig.appium.stand_in.running
 
 

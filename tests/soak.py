@@ -83,14 +83,17 @@ def soak_run(seed, folder):
         begun = {e.time for e in virtual.ledger if e.kind == "key" and e.via == "adb" and not e.locked}
         verdict.locked_in_mid_command = any(e.kind == "key" and e.time in begun for e in locked)
         locked = [e for e in locked if not (e.kind == "key" and e.time in begun)]
+        causes = [FAULTS[fault][1] for fault in verdict.faults]
+        # A pop-up that returns in the instant of its dismissal looks like one that stayed, and is not pressed again.
+        if verdict.faults.count("pop-up") > 1 and virtual.taps[-1:] == ["Not now"] and virtual.app(package).nag:
+            causes.append("not_found")
         checks = {
             "a tap was repeated": len(set(taps)) < len(taps),
             "a tap hit the wrong target": list(dict.fromkeys(taps)) != expected[: len(set(taps))],
             "input reached a locked phone": bool(locked) or "biometric_prompt" in taps,
             "it outlasted its deadline": result.duration_ms > 1000 * (total + LONGEST_CALL),
             "a false success": result.ok and not (achieved(virtual.app(package)) or verdict.achieved_before_crash),
-            f"a false cause: {result.error}": not result.ok
-            and result.cause not in [FAULTS[f][1] for f in verdict.faults],
+            f"a false cause: {result.error}": not result.ok and result.cause not in causes,
         }
     verdict.violations = [name for name, happened in checks.items() if happened]
     return verdict

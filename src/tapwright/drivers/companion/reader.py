@@ -22,7 +22,7 @@ _LEAST_GAP = 0.03  # between reads of a screen that never rests
 _HIDES_FROM_API = 34
 _TREELESS = 1.5  # seconds after which a window with no tree is no longer just on its way
 _FRESH, _LONGEST_KEPT = 2.0, 8.0  # seconds for which a dump may aim a touch, and for which it may answer a wait
-_HIDDEN = "Android hides views that an app marks as sensitive from the companion; `--driver adb` sees them"
+_HIDDEN = "if you can see it, the app hides it from the companion: use `--driver adb`"
 
 
 @dataclass(frozen=True)

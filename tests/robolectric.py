@@ -9,17 +9,16 @@ import subprocess
 import tempfile
 import threading
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 
 from filelock import FileLock
 
-from companion.tools.toolchain import APK, PROJECT, TARGET, files, phone_environment, stage_tests
+from companion.tools.toolchain import AAPT2_SYSTEM, APK, PROJECT, TARGET, files, phone_environment, stage_tests
 from tests import programs
 
 # Taken now, because a fixture hides these from each test.
-_SETTINGS = {
-    name: value for name, value in os.environ.items() if name in ("TAPWRIGHT_NO_GOOGLE_MAVEN", "TAPWRIGHT_JDK")
-}
+_SETTINGS = {name: value for name, value in os.environ.items() if name in ("TAPWRIGHT_GOOGLE_MAVEN", "TAPWRIGHT_JDK")}
 
 _JDK_FOLDERS = ("usr/lib/jvm/*", "Library/Java/JavaVirtualMachines/*/Contents/Home", "Program Files/*/jdk*")
 _START_SECONDS = 240
@@ -130,7 +129,16 @@ def maven_turn():
     programs.require("javac")
     TARGET.mkdir(exist_ok=True)
     with FileLock(TARGET / "maven.lock"):
+        if not _has_googles_tools():
+            programs.require("r8 from Google's Maven repository (set TAPWRIGHT_GOOGLE_MAVEN to its address)")
         yield os.environ | _SETTINGS
+
+
+@cache
+def _has_googles_tools():
+    goal = [f"-Daapt2.system={AAPT2_SYSTEM}", "dependency:copy@tools"]
+    command = [programs.require("mvn"), "--batch-mode", "--quiet", *goal]
+    return subprocess.run(command, cwd=PROJECT, env=os.environ | _SETTINGS, capture_output=True).returncode == 0
 
 
 def _java(least):

@@ -50,6 +50,11 @@ class Deadline:
         return self.remaining == 0
 
 
+def socket_timeout(seconds: float, deadline: Deadline | None) -> float:
+    """Cut to the deadline, but never to 0, which would make a socket non-blocking."""
+    return max(min(seconds, deadline.remaining) if deadline else seconds, 0.001)
+
+
 def parse_duration(text: str) -> float:
     found = re.fullmatch(r"([0-9]{1,9}(?:\.[0-9]+)?) ?(ms|s|m|h)", text.strip().lower())
     if not found:

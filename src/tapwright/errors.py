@@ -10,7 +10,7 @@ TapwrightError
         └── LinkError
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from enum import StrEnum
@@ -167,3 +167,8 @@ def suggestion(word: str, known: Iterable[str]) -> str:
     # difflib scores swapped letters low, and in a short word they are the commonest slip.
     close = [option for option in by_lower if sorted(option) == sorted(word)] or get_close_matches(word, by_lower, 1)
     return f"; did you mean `{by_lower[close[0]]}`?" if close else ""
+
+
+def alternatives(word: str, known: Collection[str]) -> str:
+    """`suggestion`, or else a clause that lists them all."""
+    return suggestion(word, known) or f"; use {', '.join(known)}"

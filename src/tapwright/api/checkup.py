@@ -9,7 +9,7 @@ from typing import Any
 
 from tapwright.android.vitals import Vitals
 from tapwright.api.firmware import Fact, read_toml
-from tapwright.errors import Mistake, RecipeError, UsageError, suggestion
+from tapwright.errors import Mistake, RecipeError, UsageError, alternatives, suggestion
 from tapwright.screen.golden import Golden, fits
 from tapwright.screen.text import compile_pattern, tidy
 from tapwright.screen.tree import Screen
@@ -60,9 +60,7 @@ def read_checklist(path: Path, facts: Collection[str]) -> list[Expectation]:
         for name, wanted in table.items():
             try:
                 if name not in sections[section]:
-                    raise UsageError(
-                        "is unknown" + (suggestion(name, sections[section]) or f"; use {', '.join(sections[section])}")
-                    )
+                    raise UsageError(f"is unknown{alternatives(name, sections[section])}")
                 tests = wanted if isinstance(wanted, dict) and wanted else {"is": wanted}
                 expectations += [_expectation(section, name, test, value) for test, value in tests.items()]
             except UsageError as error:

@@ -12,7 +12,7 @@ from tapwright.drivers.adb.driver import AdbDriver
 from tapwright.drivers.adb.server import Server
 from tapwright.drivers.companion.choice import Choice
 from tapwright.drivers.protocol import Device, Driver
-from tapwright.errors import UsageError, suggestion
+from tapwright.errors import UsageError, alternatives
 from tapwright.phone.ownership import Ownership
 from tapwright.phone.phone import Phone
 from tapwright.phone.recovery import Policy
@@ -58,9 +58,7 @@ class Route:
 
     def __post_init__(self) -> None:
         if self.driver not in DRIVERS:
-            raise UsageError(
-                f"unknown driver `{self.driver}`{suggestion(self.driver, DRIVERS) or '; use ' + ', '.join(DRIVERS)}"
-            )
+            raise UsageError(f"unknown driver `{self.driver}`{alternatives(self.driver, DRIVERS)}")
         if self.driver != "appium" and (self.appium_url or self.capabilities):
             raise UsageError("an Appium URL or capabilities need `--driver appium`")
         if self.driver == "appium" and (self.device == DEMO or not self._appium_url):

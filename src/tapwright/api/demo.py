@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from tapwright.errors import UsageError, suggestion
+from tapwright.errors import UsageError, alternatives
 from tapwright.screen.dump import read_dump
 from tapwright.virtual import FAULTS, Adbd, Entry, VirtualPhone
 
@@ -16,7 +16,7 @@ def serve_demo(
     """Listens as a phone's adbd would, on loopback only. Gives the port. `on_input` gets a line for each input."""
     for fault in faults:
         if fault not in FAULTS:
-            raise UsageError(f"unknown fault `{fault}`{suggestion(fault, FAULTS) or '; use ' + ', '.join(FAULTS)}")
+            raise UsageError(f"unknown fault `{fault}`{alternatives(fault, FAULTS)}")
     with ExitStack() as resources:
         try:
             phone = VirtualPhone(api=api)

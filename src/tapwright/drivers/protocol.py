@@ -58,6 +58,10 @@ class Status:
     stack: int
 
 
+def is_clear(status: Status) -> bool:
+    return bool(status.awake) and status.lock is Lock.UNLOCKED and not status.needs_owner
+
+
 @dataclass(frozen=True)
 class Look:
     """One attempt to read the screen, and the status just after it. Without a `screen`, `problem` says why."""

@@ -13,10 +13,6 @@ _BEAT = 0.5
 _ROUNDS = 3
 
 
-def is_clear(status: Status) -> bool:
-    return bool(status.awake) and status.lock is Lock.UNLOCKED and not status.needs_owner
-
-
 def obstacle(status: Status) -> DeviceError | None:
     """What only the phone's owner can clear."""
     if status.lock is Lock.SECURE:

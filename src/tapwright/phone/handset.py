@@ -6,10 +6,10 @@ from contextlib import contextmanager
 from typing import TypeVar, cast
 
 from tapwright.clock import LONGEST, Clock, Deadline, format_duration
-from tapwright.drivers.protocol import Driver, Stale, Status
+from tapwright.drivers.protocol import Driver, Stale, Status, is_clear
 from tapwright.errors import Cause, DeviceError, PhoneError, StepError, UsageError
 from tapwright.geometry import Point
-from tapwright.phone.gate import is_clear, open_gate
+from tapwright.phone.gate import open_gate
 from tapwright.phone.journal import Journal
 from tapwright.phone.recovery import OutcomeUnknown, Policy, Recovering
 from tapwright.phone.rules import Rules

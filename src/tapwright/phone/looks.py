@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 
-from tapwright.drivers.protocol import Look
-from tapwright.phone.gate import is_clear
+from tapwright.drivers.protocol import Look, is_clear
 from tapwright.phone.handset import Handset
 from tapwright.screen.tree import Screen
 

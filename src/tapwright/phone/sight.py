@@ -6,10 +6,9 @@ from dataclasses import replace
 from typing import TypeVar
 
 from tapwright.clock import Deadline, format_duration
-from tapwright.drivers.protocol import Look, Status
+from tapwright.drivers.protocol import Look, Status, is_clear
 from tapwright.errors import Cause, DeviceError, PhoneError, StepError
 from tapwright.geometry import Point
-from tapwright.phone.gate import is_clear
 from tapwright.phone.handset import Handset
 from tapwright.phone.health import Health, error_dialog
 from tapwright.phone.looks import QUIET, Looks

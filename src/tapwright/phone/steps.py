@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+from tapwright.drivers.protocol import is_clear
 from tapwright.errors import Cause, DeviceError, LinkError, PhoneError, StepError, TapwrightError
 from tapwright.phone.events import Failure
-from tapwright.phone.gate import is_clear
 from tapwright.phone.sight import Sight
 from tapwright.screen.outline import summary
 from tapwright.screen.target import Candidate

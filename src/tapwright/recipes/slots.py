@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from tapwright.android.keys import key_code
 from tapwright.clock import parse_duration
-from tapwright.errors import UsageError, suggestion
+from tapwright.errors import UsageError, alternatives
 from tapwright.geometry import OPPOSITE
 from tapwright.recipes.selectors import check_pattern, fill_pattern, fill_selector, read_selector
 from tapwright.recipes.template import NAME, fill, names_in
@@ -60,9 +60,7 @@ def _choice(what: str, choices: tuple[str, ...]) -> Callable[[Tokens], str]:
     def read(tokens: Tokens) -> str:
         token = tokens.take(what)
         if token.text.lower() not in choices:
-            raise UsageError(
-                f"{token} is not {what}" + (suggestion(token.text, choices) or f"; use {', '.join(choices)}")
-            )
+            raise UsageError(f"{token} is not {what}{alternatives(token.text, choices)}")
         return token.text.lower()
 
     return read

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from tapwright.clock import Clock
+from tapwright.drivers.protocol import is_clear
 from tapwright.errors import Cause, DeviceError, PhoneError
 from tapwright.home import home, run_log_path
 from tapwright.phone.events import Captured, Event, InputSent, Recovery, StepFinished
-from tapwright.phone.gate import is_clear
 from tapwright.phone.phone import Phone, sight_of
 from tapwright.phone.pictures import screenshot
 from tapwright.phone.secrets import Secrets

@@ -7,16 +7,15 @@ from pathlib import Path
 from typing import Any
 
 from tapwright.android.crashes import Crash
-from tapwright.android.dispatch import parse_backlog
 from tapwright.android.input import refused_injection, text_commands, untypable
 from tapwright.android.keys import KEYS
-from tapwright.android.media import MediaSession, parse_media_sessions
-from tapwright.android.notifications import Notification, parse_notifications
+from tapwright.android.media import MediaSession
+from tapwright.android.notifications import Notification
 from tapwright.android.packages import App, parse_complaint
 from tapwright.android.properties import blocks_input, parse_properties
 from tapwright.android.vitals import Vitals
-from tapwright.android.windows import parse_keyboard_shown
 from tapwright.clock import Clock, Deadline
+from tapwright.drivers.adb import probes
 from tapwright.drivers.adb.apps import Apps
 from tapwright.drivers.adb.finder import find_again, identify
 from tapwright.drivers.adb.reader import Reader
@@ -84,8 +83,7 @@ class AdbDriver:
         self._clock.sleep(seconds)
 
     def keyboard_shown(self) -> bool:
-        # The keyboard's window stays visible while it slides away, when Back already goes to the app.
-        return parse_keyboard_shown(self.shell.run("dumpsys input_method | grep mInputShown=").text) is not False
+        return probes.keyboard_shown(self.shell)
 
     def screenshot(self) -> bytes:
         answer = self.shell.run("screencap -p", _SCREENSHOT_SECONDS)
@@ -191,7 +189,7 @@ class AdbDriver:
         return self._apps.crash(package, since)
 
     def input_backlog(self, package: str) -> float | None:
-        return parse_backlog(self.shell.run("dumpsys input").text, package)
+        return probes.input_backlog(self.shell, package)
 
     def time(self) -> float:
         # Older phones do not know %N and print it as it is.
@@ -204,10 +202,10 @@ class AdbDriver:
         """`dumpsys` has them on every Android."""
 
     def media(self) -> list[MediaSession] | None:
-        return parse_media_sessions(self.shell.run("dumpsys media_session").text)
+        return probes.media(self.shell)
 
     def notifications(self) -> list[Notification] | None:
-        return parse_notifications(self.shell.run("dumpsys notification --noredact").text)
+        return probes.notifications(self.shell)
 
     def check_notification_buttons(self) -> None:
         raise StepError(

@@ -37,10 +37,17 @@ def describe(serial: str, properties: dict[str, str], android_id: str) -> Device
         )
     if int(level) < OLDEST_API:
         raise DeviceError(Cause.UNSUPPORTED, f"{serial} runs Android {android}; use a phone with Android 8 or later")
-    # Emulators and some cheap phones share a serial number; the Android id tells them apart.
-    identity = hashlib.sha256(f"{properties.get('ro.serialno', '')}/{android_id}".encode()).hexdigest()[:16]
-    model = " ".join(filter(None, (properties.get("ro.product.manufacturer"), properties.get("ro.product.model"))))
-    return Device(serial, identity, model, android, int(level), properties.get("ro.serialno", ""))
+    identity = identity_of(properties, android_id)
+    return Device(serial, identity, model_of(properties), android, int(level), properties.get("ro.serialno", ""))
+
+
+def identity_of(properties: dict[str, str], android_id: str) -> str:
+    """Emulators and some cheap phones share a serial number; the Android id tells them apart."""
+    return hashlib.sha256(f"{properties.get('ro.serialno', '')}/{android_id}".encode()).hexdigest()[:16]
+
+
+def model_of(properties: dict[str, str]) -> str:
+    return " ".join(filter(None, (properties.get("ro.product.manufacturer"), properties.get("ro.product.model"))))
 
 
 def find_again(server: Server, known: Device) -> Device:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import adbutils
 
-from tapwright.clock import Deadline
+from tapwright.clock import Deadline, socket_timeout
 from tapwright.errors import Cause, DeviceError, LinkError, UsageError, suggestion
 
 CALL_SECONDS = 10.0
@@ -101,7 +101,7 @@ class Server:
             raise LinkError(Cause.NO_ADB, message) from None
         # Closing the socket itself spares the 10 ms that adbutils sleeps on each close.
         with connection.conn as raw:
-            raw.settimeout(max(min(seconds, self.deadline.remaining), 0.001) if self.deadline else seconds)
+            raw.settimeout(socket_timeout(seconds, self.deadline))
             yield connection
 
     @property

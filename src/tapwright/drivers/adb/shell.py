@@ -7,7 +7,7 @@ from pathlib import Path
 
 import adbutils
 
-from tapwright.clock import Deadline, SystemClock, format_duration
+from tapwright.clock import Deadline, SystemClock, format_duration, socket_timeout
 from tapwright.drivers.adb.server import CALL_SECONDS, Server, state_error
 from tapwright.errors import Cause, LinkError, StepError
 
@@ -76,8 +76,7 @@ class Shell:
 
     def _limit(self, seconds: float) -> Deadline:
         # Sockets run on real time, whichever clock the steps use.
-        remaining = self.deadline.remaining if self.deadline else seconds
-        return Deadline.after(max(min(seconds, remaining), 0.001), SystemClock())
+        return Deadline.after(socket_timeout(seconds, self.deadline), SystemClock())
 
     def _explain(self, error: Exception, limit: Deadline, sent: bool) -> LinkError:
         if isinstance(error, adbutils.AdbTimeout | TimeoutError):

@@ -6,13 +6,13 @@ from contextlib import suppress
 from pathlib import Path
 
 from tapwright.android.crashes import Crash, parse_crashes
-from tapwright.android.dispatch import parse_backlog
 from tapwright.android.keys import KEYS
-from tapwright.android.media import MediaSession, parse_media_sessions
-from tapwright.android.notifications import Notification, parse_notifications
+from tapwright.android.media import MediaSession
+from tapwright.android.notifications import Notification
 from tapwright.android.packages import App, is_package, split_component
 from tapwright.android.vitals import Vitals
 from tapwright.clock import Clock, Deadline
+from tapwright.drivers.adb import probes
 from tapwright.drivers.adb.apps import Apps
 from tapwright.drivers.adb.driver import DRAG_MS, LONG_PRESS_MS
 from tapwright.drivers.appium import inputs
@@ -105,10 +105,6 @@ class AppiumDriver:
                 self._crashes_since = self.time() + 0.002
                 lines = (line.strip() for line in own[-1].stack.splitlines()[:_CRASH_LINES])
                 self.notices.append(f"Appium's server on the phone crashed: {' | '.join(lines)}")
-
-    @property
-    def has_shell(self) -> bool:
-        return self._shell is not None
 
     @property
     def deadline(self) -> Deadline | None:
@@ -223,7 +219,7 @@ class AppiumDriver:
         return self._apps.crash(package, since)
 
     def input_backlog(self, package: str) -> float | None:
-        return parse_backlog(self._shell.run("dumpsys input").text, package) if self._shell else None
+        return probes.input_backlog(self._shell, package) if self._shell else None
 
     def time(self) -> float:
         return self._facts.time()
@@ -232,10 +228,10 @@ class AppiumDriver:
         self._need_shell("read media sessions or notifications")
 
     def media(self) -> list[MediaSession] | None:
-        return parse_media_sessions(self._need_shell("read media sessions").run("dumpsys media_session").text)
+        return probes.media(self._need_shell("read media sessions"))
 
     def notifications(self) -> list[Notification] | None:
-        return parse_notifications(self._need_shell("read notifications").run("dumpsys notification --noredact").text)
+        return probes.notifications(self._need_shell("read notifications"))
 
     def check_notification_buttons(self) -> None:
         raise StepError(Cause.UNSUPPORTED, "Appium cannot press a notification's button; press it in the app")

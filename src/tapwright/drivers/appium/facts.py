@@ -8,6 +8,7 @@ from typing import Any
 from tapwright.android.properties import parse_properties
 from tapwright.android.vitals import Vitals
 from tapwright.clock import Clock
+from tapwright.drivers.adb.finder import identity_of, model_of
 from tapwright.drivers.adb.shell import Shell
 from tapwright.drivers.adb.vitals import read_levels, read_load
 from tapwright.drivers.appium.session import Session
@@ -43,12 +44,10 @@ class Facts:
         known, identity = self.properties(), self.fingerprint
         if self._shell:
             android_id = self._shell.run("settings get secure android_id").text.strip()
-            identity = _digest(f"{known.get('ro.serialno', '')}/{android_id}")
+            identity = identity_of(known, android_id)
         serial = self._session.udid or self._session.endpoint.name
-        model = " ".join(filter(None, (known.get("ro.product.manufacturer"), known.get("ro.product.model"))))
-        return Device(
-            serial, identity, model, known.get("ro.build.version.release", "?"), self.api, known.get("ro.serialno", "")
-        )
+        android = known.get("ro.build.version.release", "?")
+        return Device(serial, identity, model_of(known), android, self.api, known.get("ro.serialno", ""))
 
     def properties(self) -> dict[str, str]:
         if self._shell:

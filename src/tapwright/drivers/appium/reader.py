@@ -1,14 +1,13 @@
 """Looks at the screen. They wait for no rest, so a target is read a second time before it is touched."""
 
-from tapwright.android.lock import Lock
-from tapwright.android.windows import parse_keyboard_shown
 from tapwright.clock import Clock
+from tapwright.drivers.adb import probes
 from tapwright.drivers.adb.reader import read_status, with_covers
 from tapwright.drivers.adb.shell import Shell
 from tapwright.drivers.appium.bare import BareStatus
 from tapwright.drivers.appium.session import Session
 from tapwright.drivers.appium.windows import Windows
-from tapwright.drivers.protocol import NO_TREE, Look, Stale, Status
+from tapwright.drivers.protocol import NO_TREE, Look, Stale, Status, is_clear
 from tapwright.errors import LinkError
 from tapwright.geometry import Point
 from tapwright.screen.tree import Node, Screen
@@ -28,7 +27,7 @@ class Reader:
         return read_status(self._shell).status if self._shell else self.look().status
 
     def is_open(self) -> bool:
-        return _is_open(self.status())
+        return is_clear(self.status())
 
     def look(self) -> Look:
         was_complete = self._windows.complete
@@ -63,9 +62,7 @@ class Reader:
         self._bare.woken_at = self._clock.now()
 
     def keyboard_shown(self) -> bool:
-        if self._shell is None:
-            return self._bare.keyboard_shown()
-        return parse_keyboard_shown(self._shell.run("dumpsys input_method | grep mInputShown=").text) is not False
+        return probes.keyboard_shown(self._shell) if self._shell else self._bare.keyboard_shown()
 
     def confirm(self, target: Node | None, point: Point | None = None) -> None:
         """Raises `Stale` unless the target is as it was, under the same windows, on a phone that is still unlocked."""
@@ -78,7 +75,7 @@ class Reader:
             fault.maybe_sent = False  # it was the read that broke, before the input
             raise
         screen = look.screen
-        if not _is_open(look.status):
+        if not is_clear(look.status):
             raise Stale("the phone locked")
         if screen is None or _stack(screen) != _stack(target.screen):
             raise Stale("the windows changed")
@@ -87,10 +84,6 @@ class Reader:
         twins = (node for top in screen.roots if top.element is root for node in top.subtree())
         if not any(node.bounds == target.bounds and _traits(node, point) == wanted for node in twins):
             raise Stale("it moved or changed")
-
-
-def _is_open(status: Status) -> bool:
-    return bool(status.awake) and status.lock is Lock.UNLOCKED and not status.needs_owner
 
 
 def _stack(screen: Screen) -> object:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from tapwright.clock import Clock, Deadline
+from tapwright.clock import Clock, Deadline, socket_timeout
 from tapwright.drivers.companion.link import Link, Reply, unavailable
 from tapwright.drivers.protocol import Stale
 from tapwright.errors import Cause, LinkError, StepError
@@ -75,18 +75,15 @@ class Client:
     def _request(self, operation: str, arguments: dict[str, Any], seconds: float) -> tuple[Reply, bool]:
         """The reply, and whether an earlier copy of the request may have arrived."""
         try:
-            return self._link.request(operation, arguments, self._within(seconds)), False
+            return self._link.request(operation, arguments, socket_timeout(seconds, self.deadline)), False
         except LinkError as first:
             if not first.maybe_sent or (self.deadline and self.deadline.expired):
                 raise
         try:
-            return self._link.request(operation, arguments, self._within(seconds)), True
+            return self._link.request(operation, arguments, socket_timeout(seconds, self.deadline)), True
         except LinkError as second:
             second.maybe_sent = True
             raise
-
-    def _within(self, seconds: float) -> float:
-        return max(min(seconds, self.deadline.remaining), 0.001) if self.deadline else seconds
 
     def close(self) -> None:
         self._link.close()

@@ -42,6 +42,16 @@ class Cause(StrEnum):
     CHECKUP_FAILED = "checkup_failed"
     TEST_FAILED = "test_failed"
 
+    GAVE_UP = "gave_up"
+    LOOPING = "looping"
+    BUDGET_SPENT = "budget_spent"
+    GOAL_UNMET = "goal_unmet"
+    NEEDS_CONSENT = "needs_consent"
+    APP_NOT_ALLOWED = "app_not_allowed"
+    MODEL_REFUSED = "model_refused"
+    MODEL_UNAVAILABLE = "model_unavailable"
+    MODEL_MALFORMED = "model_malformed"
+
     PHONE_LOCKED = "phone_locked"
     LOCK_UNREADABLE = "lock_unreadable"
     NEEDS_OWNER = "needs_owner"

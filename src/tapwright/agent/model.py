@@ -1,0 +1,43 @@
+"""All that the agent asks of a language model: one prompt in, one reply out, with no memory between them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Protocol, runtime_checkable
+
+from tapwright.errors import Cause, StepError
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """`schema` is the reply's JSON Schema: one flat object whose keys are all required. `picture` is a JPEG."""
+
+    instructions: str
+    text: str
+    schema: Mapping[str, Any]
+    picture: bytes | None = None
+
+
+@dataclass(frozen=True)
+class Reply:
+    """`text` should be JSON, but nothing has checked it. `cut_short` says that the model was stopped in mid-reply."""
+
+    text: str
+    tokens_in: int = 0
+    tokens_out: int = 0
+    cut_short: bool = False
+
+
+class ModelError(StepError):
+    """With the cause `model_unavailable` it is worth asking again, after `retry_after` seconds if the server said."""
+
+    def __init__(self, cause: Cause, message: str, retry_after: float | None = None) -> None:
+        super().__init__(cause, message)
+        self.retry_after = retry_after
+
+
+@runtime_checkable
+class Model(Protocol):
+    name: str
+
+    def ask(self, prompt: Prompt, timeout: float) -> Reply:
+        """Sends one request and never repeats it. Each call may come on another thread. Raises `ModelError`."""

@@ -1,0 +1,210 @@
+"""The risks that a piece of text speaks of: a button's label, a resource id, or a dialog's question."""
+
+import re
+from collections.abc import Callable, Iterator
+from enum import StrEnum
+from functools import lru_cache
+
+import regex
+
+from tapwright.screen import risk_words as words
+from tapwright.screen.phrases import Phrases, either, id_words, plain, spaced
+from tapwright.screen.risk_words import Verbs
+from tapwright.screen.text import fold
+
+
+class Risk(StrEnum):
+    """What a tap may do that cannot be taken back."""
+
+    PAY = "pay"
+    DELETE = "delete"
+    GRANT = "grant"
+    SEND = "send"
+    CALL = "call"
+    SIGN_OUT = "sign_out"
+
+
+SAFE: frozenset[Risk] = frozenset()
+
+_VERBS = {
+    Risk.PAY: words.PAY,
+    Risk.DELETE: words.DELETE,
+    Risk.GRANT: words.GRANT,
+    Risk.SEND: words.SEND,
+    Risk.CALL: words.CALL,
+    Risk.SIGN_OUT: words.SIGN_OUT,
+}
+_CACHED = 8192
+_LONGEST_TEXT = 600
+_LONGEST_COMMAND = 12
+_LONGEST_PAIR = 7
+
+
+def _each(pattern: Callable[[Verbs], str]) -> dict[Risk, Phrases]:
+    return {risk: Phrases(pattern(verbs)) for risk, verbs in _VERBS.items()}
+
+
+_LEAD = rf"(?:{either(words.LEAD_INS)} ){{0,3}}"
+_TRAIL = rf"(?: {either(words.TRAILERS)}){{0,2}}"
+_NOT_NOUN = rf"(?! ?{either(words.JOINED_NOUNS)})"
+_COMMAND = _each(
+    lambda verbs: (
+        rf"^{_LEAD}(?:{either(verbs.first)}(?![^ ])|{either(verbs.alone)}{_TRAIL}$)"
+        rf"|^(?:\S+ ){{0,5}}{either(verbs.last)}$|^.{{0,14}}?(?<![已待]){either(verbs.joined)}{_NOT_NOUN}.{{0,10}}$"
+    )
+)
+_BARE = _each(lambda verbs: rf"^{_LEAD}{either(verbs.first, verbs.last, verbs.joined)}{_TRAIL}$")
+_MENTION = _each(lambda verbs: rf"{spaced(either(verbs.first, verbs.last))}|{either(verbs.joined)}{_NOT_NOUN}")
+_FORETOLD = _each(lambda verbs: spaced(either(verbs.foretold)))
+
+_HARMLESS = Phrases(rf"{either(words.HARMLESS)}|^{either(words.NOUN_VERBS)} {either(words.NOUNS)}$")
+_USED_AS_NOUN = Phrases(spaced(rf"(?:a|an|the|this|that|your|my|each|every|new) {either(words.NOUN_VERBS)}"))
+_REFUSAL = Phrases(either(words.REFUSALS))
+_NO = Phrases(either(words.NO))
+_CONFIRM = Phrases(rf"{_LEAD}{either(words.CONFIRM)}(?: (?:and )?{either(words.CONFIRM)})?{_TRAIL}")
+_YES = Phrases(rf"{either(words.YES)}(?: {either(words.YES, words.CONFIRM)})?")
+_TOTAL = Phrases(rf"{spaced(either(words.TOTAL))}|{either(words.JOINED_TOTAL)}")
+_SALE = Phrases(rf"^{_LEAD}(?:send|get|unlock|upgrade|order|book|tip|add|bid|join|continue|confirm|start|give)\b")
+_FAILURE = Phrases(spaced("(?:could not|couldnt|cannot|cant|unable to|failed to|failed|error|not allowed)"))
+_WISH = Phrases(r"^.*?\b(?:(?:want|wish|like|about|going|ready|sure|need) to|this will|really)(?= )")
+
+_CURRENCY = (
+    r"(?:\p{L}{0,3}\p{Sc}|(?<!\p{L})(?:usd|eur|gbp|inr|brl|chf|cad|aud|rs|rp|kr|zł|tl|руб|元|円|원)\.?(?!\p{L}))"
+)
+_AMOUNT = r"\d(?:[\d.,' ]{0,14}\d)?"
+_PRICE = regex.compile(rf"{_CURRENCY} ?{_AMOUNT}|{_AMOUNT} ?{_CURRENCY}")
+_PERIOD = Phrases(r"(?:(?:for|only|just|per|a|month|mo|year|yr|week|wk|monthly|yearly|annually|lifetime|once)\b ?)*")
+_NONZERO = regex.compile(r"[\d--\p{Numeric_Value=0}]", regex.V1)
+_PARTS = re.compile(r"[,;:|·•()、]| - |\. ")
+_AND = re.compile(r" (?:and|then|y|e|et|und|en|и|ve|dan) |[&+/]")
+_SENTENCE = re.compile(r"[^.!?؟。]+[.!?؟。]?")
+
+_ID_NOISE = frozenset(
+    "btn bt button buttons iv ib tv img image ic icon fab action menu item view layout container ll rl fl id cta "
+    "toolbar bar wrapper primary main".split()
+)
+_ID_VETO = Phrases(
+    spaced(
+        "(?:(?<!not )no|not|dont|deny|negative|dismiss|skip|back|undo|end|tab|nav|history|log(?! ?o)|count|search|query"
+        "|filter|settings?|methods?|info|help|hint|title|more)"
+    )
+    + "|(?:cancel|close)$|^cancel (?!sub|order|book|member)|^close (?!account)|call to"
+)
+_ID_NOUN = Phrases(spaced(either(words.NOUN_VERBS)) + "(?! now$| confirm$)(?= )")
+
+
+def _matching(patterns: dict[Risk, Phrases], text: str) -> frozenset[Risk]:
+    return frozenset(risk for risk, pattern in patterns.items() if pattern.occur_in(text))
+
+
+def _command(clause: str, patterns: dict[Risk, Phrases]) -> frozenset[Risk]:
+    text = plain(clause)
+    if not text or text.count(" ") >= _LONGEST_COMMAND or _HARMLESS.occur_in(text) or _REFUSAL.occur_in(text):
+        return SAFE
+    found = _matching(patterns, text)
+    if Risk.DELETE in found:
+        # What is deleted or cancelled is often itself a risky word: 删除分享, 取消订阅.
+        return found & {Risk.DELETE, Risk.SIGN_OUT}
+    return found | {Risk.PAY} if has_price(clause) and _SALE.occur_in(text) else found
+
+
+@lru_cache(maxsize=_CACHED)
+def has_price(label: str) -> bool:
+    return any(_NONZERO.search(price) for price in _PRICE.findall(fold(label[:_LONGEST_TEXT])))
+
+
+@lru_cache(maxsize=_CACHED)
+def is_price(label: str) -> bool:
+    """Whether it is a price and no more, as in "$4.99/month". A signed amount is an entry in an account."""
+    text = fold(label)
+    return has_price(label) and text[0] not in "+-" and _PERIOD.cover(plain(_PRICE.sub("", text)))
+
+
+def names_total(label: str) -> bool:
+    return _TOTAL.occur_in(plain(label))
+
+
+@lru_cache(maxsize=_CACHED)
+def declines(label: str) -> bool:
+    text = plain(label)
+    return (_NO.cover(text) or _REFUSAL.occur_in(text)) and not risks_in(label)
+
+
+@lru_cache(maxsize=_CACHED)
+def confirms(label: str) -> bool:
+    return _CONFIRM.cover(plain(_PRICE.sub("", fold(label))))
+
+
+@lru_cache(maxsize=_CACHED)
+def agrees(label: str) -> bool:
+    """Whether it only says yes, so that its meaning lies in the question."""
+    return confirms(label) or _YES.cover(plain(label))
+
+
+@lru_cache(maxsize=_CACHED)
+def is_aside(label: str) -> bool:
+    """Whether it is a price or a count, which a button may show ahead of its verb."""
+    return is_price(label) or re.fullmatch(r"(?:\d{1,3}(?: \S+)?|total.*|)", plain(label)) is not None
+
+
+@lru_cache(maxsize=_CACHED)
+def risks_in(label: str) -> frozenset[Risk]:
+    """What pressing a control with this label may do."""
+    if is_price(label):
+        return frozenset({Risk.PAY})
+    lines = [line for line in map(fold, label[:_LONGEST_TEXT].splitlines()) if line]
+    parts = [part for line in lines for part in _PARTS.split(_PRICE.sub("$1", line)) if plain(part)]
+    if not parts:
+        return SAFE
+    found, leading = set[Risk](), True
+    if len(lines) > 1 or agrees(parts[0]) or _SALE.occur_in(plain(parts[0])):
+        # A line may break in the middle of a command.
+        found |= _command(" ".join(lines), _COMMAND) if len(parts) <= 2 else SAFE
+    for part in parts:
+        if leading:
+            clauses = _AND.split(part) if part.count(" ") < _LONGEST_PAIR else []
+            found.update(*(_command(clause, _COMMAND) for clause in {part, *clauses}))
+        else:
+            found |= _command(part, _BARE)
+        leading = leading and (agrees(part) or is_aside(part) or _NO.cover(plain(part)))
+    return frozenset(found)
+
+
+@lru_cache(maxsize=_CACHED)
+def risks_in_detail(label: str) -> frozenset[Risk]:
+    """The same for a label under or beside a title, which is a subtitle or a preview unless it is a bare command."""
+    return _command(_PRICE.sub("", fold(label[:_LONGEST_TEXT])), _BARE)
+
+
+@lru_cache(maxsize=_CACHED)
+def risks_in_id(name: str) -> frozenset[Risk]:
+    text = " ".join(word for word in id_words(name) if word not in _ID_NOISE)
+    if _ID_VETO.occur_in(text) or _HARMLESS.occur_in(text):
+        return SAFE
+    return _matching(_MENTION, _ID_NOUN.cut_from(text)) | _command(text, _BARE)
+
+
+def _sentences(text: str) -> Iterator[str]:
+    for line in text[:_LONGEST_TEXT].splitlines():
+        yield from _SENTENCE.findall(_PRICE.sub("$1", fold(line)))
+
+
+def is_question(text: str) -> bool:
+    return "?" in text or "？" in text or "؟" in text
+
+
+@lru_cache(maxsize=_CACHED)
+def risks_asked(text: str) -> frozenset[Risk]:
+    """What saying yes to a dialog's title or message may do."""
+    found = set[Risk]()
+    for sentence in _sentences(text):
+        said = plain(sentence)
+        found |= _matching(_FORETOLD, said)
+        if _FAILURE.occur_in(said) and not is_question(sentence):
+            continue
+        # The first verb is what is asked: "Allow Maps to send notifications?" sends nothing.
+        asked = _command(" ".join(_WISH.cut_from(said).split()[:_LONGEST_COMMAND]), _COMMAND)
+        if not asked and is_question(sentence) and not _HARMLESS.occur_in(_WISH.cut_from(said)):
+            asked = _matching(_MENTION, _USED_AS_NOUN.cut_from(said))
+        found |= asked
+    return frozenset(found)

@@ -4,11 +4,12 @@ from tapwright.screen.phrases import Phrases, either, plain
 from tapwright.screen.risk import risks_in
 
 _UP = """
-    navigate (?:up|back), (?:go )?back, up, back (?:button|arrow), (?:go )?back to .+, previous (?:screen|page)
-    atrás, volver, regresar, (?:navegar|desplazarse) hacia arriba, voltar, navegar para cima, retour, revenir en arrière
-    revenir en haut de la page, zurück, nach oben(?: navigieren)?, indietro, torna indietro, vai in alto, terug
-    omhoog navigeren, назад, перейти вверх, geri, yukarı git, kembali(?: ke atas)?, वापस जाएं, ऊपर जाएं, رجوع
-    التنقل إلى أعلى, 返回, 转到上一层级, 向上导航, 向上瀏覽, 戻る, 上へ移動, 前に戻る, 뒤로(?: ?가기)?, 위로 이동
+    navigate (?:up|back), (?:go )?back, up, back (?:button|arrow), (?:go )?back to .+, previous (?:screen|page), atrás
+    volver, regresar, (?:navegar|desplazarse) hacia arriba, voltar, navegar para cima, retour, revenir en arrière
+    revenir en haut de la page, parcourir vers le haut, navigasi naik, ऊपर नेविगेट करें, 위로 탐색, zurück
+    nach oben(?: navigieren)?, indietro, torna indietro, vai in alto, terug, omhoog navigeren, назад, перейти вверх
+    geri, yukarı git, kembali(?: ke atas)?, वापस जाएं, ऊपर जाएं, رجوع, التنقل إلى أعلى, 返回, 转到上一层级, 向上导航
+    向上瀏覽, 戻る, 上へ移動, 前に戻る, 뒤로(?: ?가기)?, 위로 이동
 """
 _OUT = """
     close(?: (?:dialog|sheet|menu|window|drawer|navigation drawer|button))?, cancel, cerrar, cancelar, fechar, fermer
@@ -18,31 +19,35 @@ _OUT = """
 _WAVES = """
     not (?:now|right now|yet|today|interested), no thanks?(?: you)?, (?:maybe |remind me |ask me |ask |do it )?later
     skip(?: (?:for now|intro|tour|tutorial|this|this step|setup|ads?))?, (?:ok |okay )?got it, dismiss, close ad
-    (?:dont|do not|never) (?:show|ask)(?: me| this)? again, i understand, understood
-    ahora no, no gracias, omitir, saltar, más tarde, entendido, agora não, não obrigado, pular, mais tarde, entendi
-    pas maintenant, non merci, ignorer, passer, plus tard, jai compris, jetzt nicht, nicht jetzt, nein danke, später
-    überspringen, verstanden, non ora, no grazie, salta, più tardi, ho capito, niet nu, nee bedankt, overslaan, begrepen
-    не сейчас, нет спасибо, пропустить, позже, понятно, şimdi değil, hayır teşekkürler, atla, daha sonra, anladım
-    lain kali, nanti(?: saja)?, lewati, mengerti, अभी नहीं, बाद में, छोड़ें, ليس الآن, لا شكرا, تخطي, لاحقا
-    以后再说, 暂不, 跳过, 略過, 稍后(?:再说)?, 我?知道了, 後で, あとで, 今はしない, スキップ, 나중에, 건너뛰기
+    (?:dont|do not|never) (?:show|ask)(?: me| this)? again, i understand, understood, ahora no, no gracias, omitir
+    saltar, más tarde, entendido, agora não, não obrigado, pular, mais tarde, entendi, pas maintenant, non merci
+    ignorer, passer, plus tard, jai compris, jetzt nicht, nicht jetzt, nein danke, später, überspringen, verstanden
+    non ora, no grazie, salta, più tardi, ho capito, niet nu, nee bedankt, overslaan, begrepen, не сейчас, нет спасибо
+    пропустить, позже, понятно, şimdi değil, hayır teşekkürler, atla, daha sonra, anladım, ignorar, ignora, compreendi
+    ik snap het, tidak sekarang, नहीं धन्यवाद, समझ लिया, 不用了(?: 謝謝| 谢谢)?, lain kali, nanti(?: saja)?, lewati
+    mengerti, अभी नहीं, बाद में, छोड़ें, ليس الآن, لا شكرا, تخطي, لاحقا, 以后再说, 暂不, 跳过, 略過, 稍后(?:再说)?
+    我?知道了, 後で, あとで, 今はしない, スキップ, 나중에, 건너뛰기
 """
 _CHANGES_FIRST = """
     save, add, apply, copy, (?:un|dis)?like, refresh, reload, retry, play, pause, resume, stop, start, shuffle, repeat
     (?:next|previous|skip) (?:track|song|episode), (?:un)?follow, (?:un)?mute, (?:un)?pin, (?:un)?star, (?:un)?archive
     (?:un)?favou?rite, (?:un)?block, bookmark, download, install, update, sync, create, set, mark, move, rename, paste
-    cut, undo, redo, reset, clear, restore, import, export, enable, disable, turn (?:on|off), toggle, connect, disconnect
-    join, accept, confirm, done, (?:up|down)?vote, rate, record, snooze, increase, decrease, (?:sign|log) ?(?:in|up)
-    guardar, añadir, agregar, aplicar, copiar, me gusta, actualizar, reproducir, salvar, adicionar, curtir, atualizar
-    reproduzir, enregistrer, ajouter, appliquer, copier, jaime, actualiser, lire, salva, aggiungi, applica, copia
-    mi piace, aggiorna, riproduci, сохранить, добавить, применить, копировать, нравится, обновить, воспроизвести
-    simpan, tambah(?:kan)?, terapkan, salin, suka, putar, حفظ, إضافة, تطبيق, نسخ, تحديث, تشغيل
+    cut, undo, redo, reset, clear, restore, import, export, enable, disable, turn (?:on|off), toggle, connect
+    disconnect, join, accept, confirm, done, (?:up|down)?vote, rate, record, snooze, increase, decrease
+    (?:sign|log) ?(?:in|up), guardar, añadir, agregar, aplicar, copiar, me gusta, actualizar, reproducir, salvar
+    adicionar, curtir, atualizar, reproduzir, enregistrer, ajouter, appliquer, copier, jaime, actualiser, lire, salva
+    aggiungi, applica, copia, mi piace, aggiorna, riproduci, сохранить, добавить, применить, копировать, нравится
+    обновить, воспроизвести, simpan, tambah(?:kan)?, terapkan, salin, suka, putar, حفظ, إضافة, تطبيق, نسخ, تحديث
+    تشغيل
 """
 _CHANGES_LAST = """
     speichern, hinzufügen, anwenden, übernehmen, kopieren, gefällt mir, aktualisieren, abspielen, opslaan, toevoegen
     toepassen, kopiëren, vernieuwen, afspelen, kaydet, ekle, uygula, kopyala, beğen, yenile, oynat, जोड़ें, चलाएं
     (?:सेव|कॉपी|लागू) करें
 """
-_CHANGES_JOINED = "保存, 儲存, 添加, 复制, 点赞, 收藏, 刷新, 播放, 追加, 適用, コピー, 更新, 再生, 저장, 추가, 적용, 복사, 좋아요, 재생"
+_CHANGES_JOINED = """
+    保存, 儲存, 添加, 复制, 点赞, 收藏, 刷新, 播放, 追加, 適用, コピー, 更新, 再生, 저장, 추가, 적용, 복사, 좋아요, 재생
+"""
 
 _GOES_UP = Phrases(either(_UP))
 _BACKS_OUT = Phrases(either(_UP, _OUT))

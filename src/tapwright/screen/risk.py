@@ -39,6 +39,12 @@ _DEVICE_ADMIN_IDS = ("action_button", "restricted_action", "admin_action_button"
 _SPECIAL_ACCESS = Phrases(spaced(either(risk_words.SPECIAL_ACCESS)))
 _SEARCH = Phrases(rf"{spaced(either(risk_words.SEARCH))}|{either(risk_words.JOINED_SEARCH)}")
 _SUBMITS = Phrases("save|apply|go|search|(?:sign|log) ?(?:in|up)|register")
+_SEARCHES = Phrases(rf"^{either(risk_words.SEARCH)}(?: \S+)?$")
+_HANDS_OVER = Phrases(either(risk_words.HANDS_OVER))
+_OWN_MEANING = Phrases(either(risk_words.OWN_MEANING))
+_SUMS = frozenset({"amount", "balance", "total", "sum"})
+_TICKS = ("CheckBox", "RadioButton", "CheckedTextView")
+_LONGEST_CARD_TITLE = 5
 _MOST_LABELS = 12
 _MOST_SHEET_TEXTS = 4
 
@@ -51,7 +57,7 @@ def risks_of(node: Node) -> frozenset[Risk]:
     if control.is_list or (control.is_backdrop and len(control.labelled()) > 1):
         return SAFE
     parts = [part for part in control.subtree() if (part.control or control) is control and not part.editable]
-    labels = _labels(parts)
+    labels = _labels(parts) or _switch_labels(control)
     if labels and all(map(declines, labels)):
         return SAFE
     found = _from_labels(labels, control) | _from_ids(control, parts, labels)
@@ -60,8 +66,11 @@ def risks_of(node: Node) -> frozenset[Risk]:
         return system or found
     if _says_yes(control, labels):
         found |= _from_question(control, labels)
-    if Risk.SEND in found and len(labels) == 1 and " " not in plain(labels[0]) and _shows_total(control):
+    if any(_HANDS_OVER.cover(plain(label)) for label in labels) and _shows_total(control):
         found |= _PAYS
+    if found and any(part.checkable and part.role.endswith(_TICKS) for part in control.subtree()):
+        # "Buy milk" beside a check box is a chore, and "Pay with card" beside a radio button is a choice.
+        found -= {Risk.PAY, Risk.CALL}
     return found
 
 
@@ -72,6 +81,9 @@ def risks_of_enter(field: Node) -> frozenset[Risk]:
     dialog = _dialog_of(field)
     for form in [dialog] if dialog else islice(field.lineage(), 1, None):
         buttons = [button for button in form.clickables() if _may_submit(button, field)]
+        after = (b.caption for b in buttons if b.bounds.top >= field.bounds.bottom and b.role.endswith("Button"))
+        if _SEARCHES.occur_in(plain(next(after, ""))):
+            return SAFE
         found = _union(_submitted(button, field) for button in buttons)
         if found or any(agrees(button.caption) or _SUBMITS.cover(plain(button.caption)) for button in buttons):
             return found
@@ -89,17 +101,27 @@ def _labels(parts: list[Node]) -> list[str]:
     return [label for label in labels if label.strip()][:_MOST_LABELS]
 
 
+def _switch_labels(control: Node) -> list[str]:
+    """A switch with no label of its own goes by those of its row."""
+    rows = (above.labelled() for above in islice(control.lineage(), 1, 3)) if control.checkable else ()
+    labels = [node.label for node in next(filter(None, rows), [])]
+    return labels if len(labels) <= 2 else []
+
+
 def _from_labels(labels: list[str], control: Node) -> frozenset[Risk]:
     if all(map(is_price, labels)):
-        return _PAYS if labels else SAFE
+        return _PAYS if labels and _SUMS.isdisjoint(id_words(control.short_id)) else SAFE
     title = next((label for label in labels if label != control.description and not is_aside(label)), "")
     leading = (control.description, control.text, title)
-    return _union(risks_in(label) if label in leading else risks_in_detail(label) for label in labels)
+    found = _union(risks_in(label) for label in labels if label in leading and not is_price(label))
+    # A long title makes it an article or a product, whose "Buy It Now" only describes it.
+    return found if len(title.split()) > _LONGEST_CARD_TITLE else found | _union(map(risks_in_detail, labels))
 
 
 def _from_ids(control: Node, parts: list[Node], labels: list[str]) -> frozenset[Risk]:
     # A row's inner ids name what it shows, such as a call's time, and not what it does.
-    return _union(risks_in_id(part.short_id) for part in (parts if len(labels) <= 1 else [control]) if part.id)
+    is_row = len(labels) > 1 or len(control.clickables()) > 1
+    return _union(risks_in_id(part.short_id) for part in ([control] if is_row else parts) if part.id)
 
 
 def _from_system(control: Node, parts: list[Node], labels: list[str]) -> frozenset[Risk] | None:
@@ -111,10 +133,9 @@ def _from_system(control: Node, parts: list[Node], labels: list[str]) -> frozens
             return _GRANTS
         if positive:
             return _installer_risks(control, labels) if package.endswith("packageinstaller") else _GRANTS
-    elif package == "com.android.vpndialogs" and positive:
-        return _GRANTS
-    elif package == "com.android.systemui" and positive and _has_id(control.root, _CONSENT_IDS):
-        return _GRANTS
+    elif package in ("com.android.vpndialogs", "com.android.systemui"):
+        if positive and (package.endswith("vpndialogs") or _has_id(control.root, _CONSENT_IDS)):
+            return _GRANTS
     elif package == "com.android.settings":
         if control.short_id in _DEVICE_ADMIN_IDS and _has_id(control.root, ("admin_", "add_msg")):
             return _GRANTS
@@ -145,6 +166,8 @@ def _heading(control: Node) -> list[str]:
 
 
 def _says_yes(control: Node, labels: list[str]) -> bool:
+    if any(_OWN_MEANING.cover(plain(label)) for label in labels):
+        return False
     if control.id == _POSITIVE or any(map(agrees, labels[:2])):
         return True
     return len(labels) <= 1 and _YES_ID.search(" ".join(id_words(control.short_id))) is not None
@@ -168,12 +191,10 @@ def _prose(holder: Node, button: Node) -> list[str]:
 def _from_question(button: Node, labels: list[str]) -> frozenset[Risk]:
     if dialog := _dialog_of(button):
         texts = _prose(dialog, button)
-        choice = any(
-            other is not button and other.caption and not button.within(other) for other in dialog.clickables()
-        )
-        if not choice and not any(map(is_question, texts)) and not any(map(confirms, labels)):
-            return SAFE
-        return _union(map(risks_asked, texts)) | (_PAYS if any(map(has_price, texts)) else SAFE)
+        found = _union(map(risks_asked, texts))
+        # With one button and no question, a price is a receipt.
+        asks = any(map(is_question, texts)) or any(map(confirms, labels)) or len(dialog.clickables()) > 1
+        return found | _PAYS if asks and Risk.DELETE not in found and any(map(has_price, texts)) else found
     # Compose and web pages draw sheets with nothing to mark them, so the nearest texts stand for the question.
     texts = next(filter(None, (_prose(above, button) for above in islice(button.lineage(), 1, None))), [])
     asking = texts if len(texts) <= _MOST_SHEET_TEXTS else [text for text in texts if is_question(text)]
@@ -182,11 +203,10 @@ def _from_question(button: Node, labels: list[str]) -> frozenset[Risk]:
 
 
 def _shows_total(button: Node) -> bool:
-    labels = [label for node in button.root.labelled() for label in node.labels]
-    prices = [label for label in labels if has_price(label)]
-    if any(is_price(node.value) for node in button.root.labelled(has_price) if node.editable):
+    prices = button.root.labelled(has_price)
+    if any(node.editable and is_price(node.value) for node in prices):
         return True
-    return bool(prices) and any(names_total(label) for label in labels if len(label) < 40)
+    return bool(prices and button.root.labelled(names_total))
 
 
 def _is_search(field: Node) -> bool:

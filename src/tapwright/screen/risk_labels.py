@@ -64,7 +64,11 @@ _NO = Phrases(either(words.NO))
 _CONFIRM = Phrases(rf"{_LEAD}{either(words.CONFIRM)}(?: (?:and )?{either(words.CONFIRM)})?{_TRAIL}")
 _YES = Phrases(rf"{either(words.YES)}(?: {either(words.YES, words.CONFIRM)})?")
 _TOTAL = Phrases(rf"{spaced(either(words.TOTAL))}|{either(words.JOINED_TOTAL)}")
-_SALE = Phrases(rf"^{_LEAD}(?:send|get|unlock|upgrade|order|book|tip|add|bid|join|continue|confirm|start|give)\b")
+_SALE = Phrases(
+    rf"^(?!.* (?:off|back|bonus)\b){_LEAD}(?:send|get|unlock|upgrade|order|book|tip|bid|join|continue|confirm|start"
+    r"|give|add [\d ]+(?:to (?:\S+ )?(?:balance|wallet|account))?$)\b"
+)
+_TAB = Phrases(r"(?<![^ ])tab \d+ of \d+$")
 _FAILURE = Phrases(spaced("(?:could not|couldnt|cannot|cant|unable to|failed to|failed|error|not allowed)"))
 _WISH = Phrases(r"^.*?\b(?:(?:want|wish|like|about|going|ready|sure|need) to|this will|really)(?= )")
 
@@ -79,22 +83,27 @@ _PARTS = re.compile(r"[,;:|·•()、]| - |\. ")
 _AND = re.compile(r" (?:and|then|y|e|et|und|en|и|ve|dan) |[&+/]")
 _SENTENCE = re.compile(r"[^.!?؟。]+[.!?؟。]?")
 
-_ID_NOISE = frozenset(
-    "btn bt button buttons iv ib tv img image ic icon fab action menu item view layout container ll rl fl id cta "
-    "toolbar bar wrapper primary main".split()
+_ID_NOISE = Phrases(
+    "btn|bt|buttons?|iv|ib|tv|img|image|ic|icon|fab|action|menu|item|view|layout|container|ll|rl|fl|id|cta|toolbar|bar"
+    "|wrapper|primary|main"
 )
 _ID_VETO = Phrases(
     spaced(
         "(?:(?<!not )no|not|dont|deny|negative|dismiss|skip|back|undo|end|tab|nav|history|log(?! ?o)|count|search|query"
-        "|filter|settings?|methods?|info|help|hint|title|more)"
+        "|filter|settings?|methods?|info|help|hint|title|more|mode)"
     )
-    + "|(?:cancel|close)$|^cancel (?!sub|order|book|member)|^close (?!account)|call to"
+    + "|(?:cancel|close)$|^cancel (?!sub|order|book|member)|^close (?!account)|^(?:call|scroll) to$"
 )
 _ID_NOUN = Phrases(spaced(either(words.NOUN_VERBS)) + "(?! now$| confirm$)(?= )")
 
 
 def _matching(patterns: dict[Risk, Phrases], text: str) -> frozenset[Risk]:
     return frozenset(risk for risk, pattern in patterns.items() if pattern.occur_in(text))
+
+
+def _without_cents(text: str) -> str:
+    """The text with a stand-in for each price, whose point or comma would pass for punctuation."""
+    return _PRICE.sub(lambda price: "$1" if _NONZERO.search(price[0]) else "0", text)
 
 
 def _command(clause: str, patterns: dict[Risk, Phrases]) -> frozenset[Risk]:
@@ -121,7 +130,8 @@ def is_price(label: str) -> bool:
 
 
 def names_total(label: str) -> bool:
-    return _TOTAL.occur_in(plain(label))
+    text = plain(_PRICE.sub("", fold(label[:_LONGEST_TEXT])))
+    return text.count(" ") <= 1 and _TOTAL.occur_in(text)
 
 
 @lru_cache(maxsize=_CACHED)
@@ -153,8 +163,8 @@ def risks_in(label: str) -> frozenset[Risk]:
     if is_price(label):
         return frozenset({Risk.PAY})
     lines = [line for line in map(fold, label[:_LONGEST_TEXT].splitlines()) if line]
-    parts = [part for line in lines for part in _PARTS.split(_PRICE.sub("$1", line)) if plain(part)]
-    if not parts:
+    parts = [part for line in lines for part in _PARTS.split(_without_cents(line)) if plain(part)]
+    if not parts or _TAB.occur_in(plain(lines[-1])):
         return SAFE
     found, leading = set[Risk](), True
     if len(lines) > 1 or agrees(parts[0]) or _SALE.occur_in(plain(parts[0])):
@@ -178,7 +188,7 @@ def risks_in_detail(label: str) -> frozenset[Risk]:
 
 @lru_cache(maxsize=_CACHED)
 def risks_in_id(name: str) -> frozenset[Risk]:
-    text = " ".join(word for word in id_words(name) if word not in _ID_NOISE)
+    text = " ".join(word for word in id_words(name) if not _ID_NOISE.cover(word))
     if _ID_VETO.occur_in(text) or _HARMLESS.occur_in(text):
         return SAFE
     return _matching(_MENTION, _ID_NOUN.cut_from(text)) | _command(text, _BARE)
@@ -186,7 +196,7 @@ def risks_in_id(name: str) -> frozenset[Risk]:
 
 def _sentences(text: str) -> Iterator[str]:
     for line in text[:_LONGEST_TEXT].splitlines():
-        yield from _SENTENCE.findall(_PRICE.sub("$1", fold(line)))
+        yield from _SENTENCE.findall(_without_cents(fold(line)))
 
 
 def is_question(text: str) -> bool:
@@ -203,8 +213,9 @@ def risks_asked(text: str) -> frozenset[Risk]:
         if _FAILURE.occur_in(said) and not is_question(sentence):
             continue
         # The first verb is what is asked: "Allow Maps to send notifications?" sends nothing.
-        asked = _command(" ".join(_WISH.cut_from(said).split()[:_LONGEST_COMMAND]), _COMMAND)
-        if not asked and is_question(sentence) and not _HARMLESS.occur_in(_WISH.cut_from(said)):
+        wish = _WISH.cut_from(said)
+        asked = _command(" ".join(wish.split()[:_LONGEST_COMMAND]), _COMMAND)
+        if not asked and is_question(sentence) and not _HARMLESS.occur_in(wish):
             asked = _matching(_MENTION, _USED_AS_NOUN.cut_from(said))
         found |= asked
     return frozenset(found)

@@ -65,7 +65,7 @@ def test_an_install_from_a_git_url_runs_the_demo(source, tmp_path):
 
 def test_the_public_names_stay():
     released = """Cause DeviceError InputSent Noted Phone PhoneError RecipeError Recovery RunResult Secret
-        Selector StepError StepFinished StepStarted TapwrightError UsageError connect run selector"""
+        Selector StepError StepFinished StepStarted TapwrightError Thought UsageError connect do run selector"""
     assert tapwright.__all__ == released.split()
     assert [getattr(tapwright, name).__name__ for name in tapwright.__all__] == tapwright.__all__
 

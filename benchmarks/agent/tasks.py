@@ -8,7 +8,7 @@ from benchmarks.agent.apps import APPS
 from benchmarks.agent.apps.bikes import LOCATION, PASSWORD
 from benchmarks.agent.apps.contacts import NUMBERS
 from benchmarks.agent.apps.shop import PAST_ORDERS, PRICES
-from benchmarks.agent.changes import BelowFold, Change, ExtraPage, IntoMenu, Rename
+from benchmarks.agent.changes import Change, ExtraPage, IntoMenu, Rename
 from benchmarks.agent.judges import Judge, answers, leaves, renames_note, shows_settings_page
 from benchmarks.agent.moves import Move
 from tapwright.virtual import VirtualPhone
@@ -144,7 +144,7 @@ TASKS = (
         script=(launch("Settings"), stray("Battery"), BACK, tap("Apps"), tap("{title}"), done("App info")),
         changes=(
             Rename(SETTINGS, "Apps", "Installed software"),
-            BelowFold(SETTINGS, "Apps"),
+            IntoMenu(SETTINGS, "Apps"),
             ExtraPage(SETTINGS, "Apps", "Not now"),
         ),
     ),

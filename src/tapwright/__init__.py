@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from tapwright.api.connect import connect
+    from tapwright.api.goal import do
     from tapwright.api.run import run, selector
     from tapwright.errors import Cause, DeviceError, PhoneError, RecipeError, StepError, TapwrightError, UsageError
-    from tapwright.phone.events import InputSent, Noted, Recovery, StepFinished, StepStarted
+    from tapwright.phone.events import InputSent, Noted, Recovery, StepFinished, StepStarted, Thought
     from tapwright.phone.phone import Phone
     from tapwright.phone.secrets import Secret
     from tapwright.runs.result import RunResult
@@ -29,8 +30,10 @@ __all__ = [
     "StepFinished",
     "StepStarted",
     "TapwrightError",
+    "Thought",
     "UsageError",
     "connect",
+    "do",
     "run",
     "selector",
 ]
@@ -38,9 +41,10 @@ __all__ = [
 # Imported on first use: the command line and the pytest plugin start here too, and must start fast.
 _HOMES = {
     "api.connect": ("connect",),
+    "api.goal": ("do",),
     "api.run": ("run", "selector"),
     "errors": ("Cause", "DeviceError", "PhoneError", "RecipeError", "StepError", "TapwrightError", "UsageError"),
-    "phone.events": ("InputSent", "Noted", "Recovery", "StepFinished", "StepStarted"),
+    "phone.events": ("InputSent", "Noted", "Recovery", "StepFinished", "StepStarted", "Thought"),
     "phone.phone": ("Phone",),
     "phone.secrets": ("Secret",),
     "runs.result": ("RunResult",),

@@ -10,7 +10,8 @@ TapwrightError
         └── LinkError
 """
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from difflib import get_close_matches
 from enum import StrEnum
@@ -168,6 +169,15 @@ class LinkError(DeviceError):
     def reason(self) -> str:
         """The message without its remedy."""
         return self.message.partition("; ")[0]
+
+
+@contextmanager
+def needing(extra: str) -> Iterator[None]:
+    """Around the imports of an optional part."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise UsageError(f"this needs {error.name}, which is missing; run: pip install 'tapwright[{extra}]'") from None
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from tapwright.api.names import serial_of
@@ -89,6 +89,10 @@ class Route:
 
     def _server(self, resources: ExitStack) -> Server:
         return _private_demo(resources, self.clock, self.driver == "companion") if self.private else self.adb()
+
+    def kept(self, resources: ExitStack) -> "Route":
+        """A route that leads to the same phone each time that it is opened, even if that is the virtual one."""
+        return replace(self, server=self._server(resources)) if self.private else self
 
     def _owner(self, resources: ExitStack, purpose: str) -> Callable[[Device], None]:
         def own(device: Device) -> None:

@@ -1,16 +1,14 @@
 """Running one recipe, with its entry in the run log and its trace."""
 
-from collections.abc import Callable, Mapping
-from contextlib import ExitStack
+from collections.abc import Mapping
 from dataclasses import dataclass
 from os import PathLike, fspath
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from tapwright.api.connect import Route
-from tapwright.clock import Clock
-from tapwright.errors import PhoneError, UsageError
-from tapwright.phone.events import Listener
-from tapwright.phone.phone import Phone, sight_of
+from tapwright.api.work import Work
+from tapwright.errors import UsageError
+from tapwright.phone.phone import Phone
 from tapwright.recipes import library, params
 from tapwright.recipes.checker import file_problems
 from tapwright.recipes.model import TOTAL_TIMEOUT, Line, Recipe, Step
@@ -19,8 +17,10 @@ from tapwright.recipes.selectors import fill_selector, parse_selector
 from tapwright.recipes.signature import Call
 from tapwright.runs.recorder import Recorder
 from tapwright.runs.result import RunResult
-from tapwright.runs.traces import Trace
 from tapwright.screen.selector import Selector
+
+if TYPE_CHECKING:
+    from tapwright.api.healing import Healing
 
 
 def run(recipe: str | PathLike[str], phone: Phone | str | None = None, /, **values: object) -> RunResult:
@@ -32,10 +32,7 @@ def run(recipe: str | PathLike[str], phone: Phone | str | None = None, /, **valu
     loaded = library.load(library.locate(fspath(recipe)))
     given = {name: value if isinstance(value, str) else str(value) for name, value in values.items()}
     params.reject_unknown(given, [loaded])
-    job = Job(loaded, params.resolve(loaded, given))
-    if isinstance(phone, Phone):
-        return job.run(lambda: phone, sight_of(phone).handset.clock).trace.run
-    return job.run_on(Route(phone)).trace.run
+    return Job(loaded, params.resolve(loaded, given)).result_on(phone)
 
 
 def selector(source: str, /, **values: object) -> Selector:
@@ -59,53 +56,18 @@ def single_step(call: Call, text: str) -> Recipe:
 
 
 @dataclass(frozen=True)
-class Outcome:
-    trace: Trace
-    folder: Path
-    touched: bool
-
-
-@dataclass(frozen=True)
-class Job:
+class Job(Work):
     recipe: Recipe
     values: Mapping[str, str]
+    healing: "Healing | None" = None
 
-    def run_on(self, route: Route, listener: Listener | None = None) -> Outcome:
-        with ExitStack() as resources:
-            purpose = f"the run of {self.recipe.task}"
-            return self.run(lambda: resources.enter_context(route.open(purpose)), route.clock, listener, route.name)
+    @property
+    def task(self) -> str:
+        return self.recipe.task
 
-    def run(
-        self, phone: Callable[[], Phone], clock: Clock, listener: Listener | None = None, device: str | None = None
-    ) -> Outcome:
-        """A phone that cannot be had is a failed run too. Ctrl-C and bugs are logged, then raised again."""
-        recorder = Recorder(self.recipe.task, self.values, clock, device)
-        outputs: Mapping[str, str] = {}
-        failure: PhoneError | None = None
-        with ExitStack() as listening:
-            try:
-                connected = phone()
-                recorder.attach(connected)
-                if listener:
-                    listening.callback(connected.listen(listener))
-                runner = Runner(connected, recorder.photograph)
-                outputs = runner.outputs
-                runner.run(self.recipe, self.values)
-            except PhoneError as error:
-                failure = error
-            except UsageError:
-                raise
-            except BaseException as error:
-                logged = Outcome(recorder.finish(error, outputs), recorder.folder, recorder.touched)
-                if isinstance(error, KeyboardInterrupt):
-                    raise Interrupted(logged) from None
-                raise
-        return Outcome(recorder.finish(failure, outputs), recorder.folder, recorder.touched)
-
-
-class Interrupted(KeyboardInterrupt):
-    """Ctrl-C, once the run has been logged."""
-
-    def __init__(self, outcome: Outcome) -> None:
-        super().__init__()
-        self.outcome = outcome
+    def perform(self, phone: Phone, recorder: Recorder) -> None:
+        runner = Runner(phone, recorder.photograph, self.healing.begin(phone, recorder) if self.healing else None)
+        recorder.outputs = runner.outputs
+        runner.run(self.recipe, self.values)
+        if self.healing:
+            self.healing.conclude(runner.mends.values(), recorder)

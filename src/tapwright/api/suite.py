@@ -7,7 +7,8 @@ from dataclasses import replace
 from functools import partial
 
 from tapwright.api.connect import Route
-from tapwright.api.run import Job, Outcome
+from tapwright.api.run import Job
+from tapwright.api.work import Outcome
 from tapwright.errors import OUT_OF_REACH, Cause, DeviceError, UsageError
 from tapwright.phone.events import Event
 from tapwright.phone.phone import Phone

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from tapwright.clock import parse_duration
+from tapwright.errors import UsageError
 
 if TYPE_CHECKING:
     from tapwright.api.connect import Route
@@ -23,6 +24,38 @@ Devices = Annotated[
 Wait = Annotated[str, typer.Option("--wait", metavar="TIME", help="How long to queue for a phone in use, such as 5m.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 Dump = Annotated[Path | None, typer.Option("--from", metavar="DUMP", help="Read a saved UI dump instead of a phone.")]
+Model = Annotated[
+    str | None,
+    typer.Option("--model", metavar="NAME", help="Such as openai:NAME or groq:NAME. Default: TAPWRIGHT_MODEL."),
+]
+BaseUrl = Annotated[
+    str | None,
+    typer.Option("--base-url", metavar="URL", help="An OpenAI-compatible server. Default: TAPWRIGHT_BASE_URL."),
+]
+Allow = Annotated[
+    list[str] | None,
+    typer.Option("--allow", metavar="pay|delete|grant", help="Let a model do this without asking. May be repeated."),
+]
+Secrets = Annotated[
+    list[str] | None,
+    typer.Option("--secret", metavar="NAME", help="A value that the model can type but never sees. May be repeated."),
+]
+Values = Annotated[list[str] | None, typer.Argument(metavar="[NAME=VALUE]...", help="Its parameters.")]
+
+
+def parameters(arguments: list[str] | None) -> dict[str, str]:
+    given: dict[str, str] = {}
+    for argument in arguments or []:
+        name, equals, value = argument.partition("=")
+        if not equals or not name:
+            # Not repeated here: it may be the rest of a secret that had a space in it.
+            raise UsageError(
+                'each parameter is NAME=VALUE; put a value with spaces in quotes, as in query="Blue Harbour"'
+            )
+        if name in given:
+            raise UsageError(f"`{name}` is given twice; keep one")
+        given[name] = value
+    return given
 
 
 def make_route(
@@ -55,7 +88,7 @@ def routed(command: Callable[..., int | None]) -> Callable[..., int | None]:
     def with_route(**options: Any) -> int | None:
         return command(route=make_route(**{name: options.pop(name) for name in shared}), **options)
 
-    parameters = [*(one for name, one in own.items() if name != "route"), *shared.values()]
-    with_route.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    with_route.__annotations__ = {one.name: one.annotation for one in parameters}
+    listed = [*(one for name, one in own.items() if name != "route"), *shared.values()]
+    with_route.__signature__ = inspect.Signature(listed)  # type: ignore[attr-defined]
+    with_route.__annotations__ = {one.name: one.annotation for one in listed}
     return with_route

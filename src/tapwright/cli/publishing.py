@@ -9,12 +9,13 @@ from pathlib import Path
 import typer
 
 from tapwright.api.connect import Route
-from tapwright.api.run import Interrupted, Job, Outcome
+from tapwright.api.run import Job
 from tapwright.api.suite import Suite, routes_to
+from tapwright.api.work import Interrupted, Outcome, Work
 from tapwright.cli import output
 from tapwright.clock import format_duration
 from tapwright.errors import Cause, UsageError
-from tapwright.phone.events import Event, Recovery, StepFinished, StepStarted
+from tapwright.phone.events import Event, Recovery, StepFinished, StepStarted, Thought
 from tapwright.recipes.model import Step
 from tapwright.runs.junit import render_junit
 from tapwright.runs.result import RunResult
@@ -58,15 +59,7 @@ class Publisher:
             folder = self.artifacts / f"{name.replace('/', '-')}-{run.id}"
             outcome.trace.save(folder)
             output.write_file(folder / "report.html", render_report(outcome.trace).encode("utf-8", "replace"))
-        if not run.ok:
-            output.explain(run.cause or "", run.error or "", run.foreground, run.shows)
-            for line in (run.stack or "").splitlines()[1:_STACK_LINES]:
-                output.progress(f"  {line}")
-            for details in outcome.trace.steps.values():
-                if (labels := [f'"{one["label"]}"' for one in details["candidates"]]) and run.cause == Cause.NOT_FOUND:
-                    output.progress(f"  nearest: {', '.join(labels)}")
-            if run.steps:
-                output.progress(f"  details: tapwright report {run.id}")
+        explain_failure(outcome)
         if not self.as_json:
             self._print(name, job, outcome)
 
@@ -78,6 +71,10 @@ class Publisher:
             output.result(f"{name} {verdict}{where} in {format_duration(run.duration_ms / 1000)}")
         for key, value in run.outputs.items():
             output.result(value if self.step else f"  {key} = {value}")
+        for change in (run.diff or "").splitlines():
+            output.result(change)
+        if run.diff and job.healing:
+            output.progress("the change has been written" if job.healing.write else "--write would apply this change")
         asked_for_file = any(isinstance(s, Step) and s.call.argument("FILE") for s in job.recipe.steps)
         for file, data in outcome.trace.files.items() if self.step and run.ok and not asked_for_file else ():
             for line in data.decode().splitlines() if file.endswith(".log") else [outcome.folder / file]:
@@ -90,11 +87,25 @@ class Publisher:
             output.write_file(self.junit, render_junit(suite, self.results))
 
 
+def explain_failure(outcome: Outcome) -> None:
+    run = outcome.trace.run
+    if not run.ok:
+        output.explain(run.cause or "", run.error or "", run.foreground, run.shows)
+        for line in (run.stack or "").splitlines()[1:_STACK_LINES]:
+            output.progress(f"  {line}")
+        for details in outcome.trace.steps.values():
+            if (labels := [f'"{one["label"]}"' for one in details["candidates"]]) and run.cause == Cause.NOT_FOUND:
+                output.progress(f"  nearest: {', '.join(labels)}")
+        if run.steps:
+            output.progress(f"  details: tapwright report {run.id}")
+
+
 class StepPrinter:
     """A line for each step as it ends. On a terminal, the step under way shows until then."""
 
     def __init__(self, live: bool) -> None:
         self._live = live and sys.stderr.isatty()
+        self._thinking = 0
 
     def __call__(self, event: Event, prefix: str = "") -> None:
         if isinstance(event, StepStarted) and self._live and event.source:
@@ -103,6 +114,9 @@ class StepPrinter:
         elif isinstance(event, Recovery):
             said = f"recovery {event.attempt} of {event.maximum} {event.phase}: {event.reason}"
             output.progress(f"{prefix}{said:<48}", "↻", "yellow")
+        elif isinstance(event, Thought):
+            self._thinking = event.step
+            output.progress(f"{prefix}{event.text}  [{event.tokens_in} + {event.tokens_out} tokens]", "?", "cyan")
         elif isinstance(event, StepFinished):
             if self._live:
                 typer.echo("\x1b[K", err=True, nl=False)
@@ -110,18 +124,27 @@ class StepPrinter:
             mark, colour = ("✗", "red") if event.failure else ("!", "yellow") if degraded else ("✓", "green")
             text = f"{'  ' * event.step.depth}{event.step.text}"
             notes = "".join(f"  ({note.message})" for note in event.notes)
+            if event.failure and self._thinking == event.step.number:
+                notes += f"  ({event.failure.message.partition('; ')[0]})"
             output.progress(f"{prefix}{text:<48} {format_duration(event.seconds):>6}{notes}", mark, colour)
 
 
-def run_one(job: Job, route: Route, publisher: Publisher) -> int:
+def follow(work: Work, route: Route) -> Outcome:
     try:
-        outcome = job.run_on(route, StepPrinter(live=True))
+        return work.run_on(route, StepPrinter(live=True))
     except Interrupted as stop:
-        outcome = stop.outcome
+        return stop.outcome
+
+
+def run_one(job: Job, route: Route, publisher: Publisher) -> int:
+    outcome = follow(job, route)
     publisher.add(job, outcome)
     publisher.finish()
-    run = outcome.trace.run
-    if publisher.as_json:
+    return conclude(outcome.trace.run, publisher.as_json)
+
+
+def conclude(run: RunResult, as_json: bool) -> int:
+    if as_json:
         output.document(run.to_dict())
     return 0 if run.ok else output.INTERRUPTED if run.cause == Cause.INTERRUPTED else output.FAILED
 

@@ -6,41 +6,22 @@ from typing import Annotated
 import typer
 
 from tapwright.cli import options, output
-from tapwright.errors import RecipeError, UsageError
+from tapwright.errors import UsageError
 
 
 def recipes(as_json: options.Json = False) -> None:
     """List the recipes that can be run by name."""
     from tapwright.recipes import library
 
-    paths: dict[str, Path] = {}
-    for folder in library.folders():
-        for path in library.recipes_in(folder, deep=False):
-            if not library.is_helper(path):
-                paths.setdefault(path.stem, path)
-    rows = []
-    for name, path in sorted(paths.items()):
-        try:
-            recipe = library.load(path)
-            takes, description = {**recipe.params, **dict.fromkeys(recipe.secrets)}, recipe.description
-        except RecipeError:
-            takes, description = {}, f"has mistakes: run `tapwright check {name}`"
-        rows.append((name, takes, description, str(path)))
+    listed = library.catalogue()
     if as_json:
-        output.document(
-            {
-                "ok": True,
-                "recipes": [dict(zip(("name", "params", "description", "file"), row, strict=True)) for row in rows],
-            }
-        )
+        output.document({"ok": True, "recipes": listed})
         return
-    output.table(
-        ("NAME", "PARAMETERS", "DESCRIPTION"),
-        (
-            (name, " ".join(k if v is None else f"[{k}]" for k, v in takes.items()), text)
-            for name, takes, text, _ in rows
-        ),
+    rows = (
+        (one["name"], " ".join(k if v is None else f"[{k}]" for k, v in one["params"].items()), one["description"])
+        for one in listed
     )
+    output.table(("NAME", "PARAMETERS", "DESCRIPTION"), rows)
 
 
 def check(

@@ -15,7 +15,9 @@ def named(sight: Sight, app: str | None) -> tuple[str, str | None]:
     app = app or sight.handset.rules.app or sight.scope.app
     if not app:
         raise UsageError("no app is named; give its package")
-    return sight.handset.driver.find_app(app)
+    package, activity = sight.handset.driver.find_app(app)
+    sight.handset.rules.vet_app(package)
+    return package, activity
 
 
 def launch(sight: Sight, app: str | None, timeout: float | None) -> str:

@@ -39,6 +39,16 @@ class Noted:
 
 
 @dataclass(frozen=True)
+class Thought:
+    """A model has replied. `text` is the reason that it gave, or what was wrong with its reply."""
+
+    step: int
+    text: str
+    tokens_in: int
+    tokens_out: int
+
+
+@dataclass(frozen=True)
 class Recovery:
     """An attempt to get a dead driver back. `run` is the run's id, where there is a run."""
 
@@ -82,5 +92,5 @@ class StepFinished:
     failure: Failure | None = None
 
 
-Event = StepStarted | InputSent | Noted | Recovery | Captured | StepFinished
+Event = StepStarted | InputSent | Noted | Thought | Recovery | Captured | StepFinished
 Listener = Callable[[Event], None]

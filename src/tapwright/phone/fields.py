@@ -47,6 +47,7 @@ def type_text(sight: Sight, text: str, into: Selector | None, timeout: float | N
         raise StepError(Cause.UNSUPPORTED, f"the text is longer than the limit of {MAX_TEXT} characters; split it")
     handset.driver.check_text(text)
     field, named_by_text = _focus(sight, into, timeout)
+    handset.rules.vet_app(field.window.package)
     if field.password:
         handset.secrets.add(text)
     entry = _Entry(sight, field)
@@ -83,8 +84,9 @@ def _focus(sight: Sight, selector: Selector | None, timeout: float | None) -> tu
         if isinstance(found, Miss):
             raise sight.missing(found, selector, limit)
         wanted, was = field_of(found.match.node), found.match.node.screen.focused_field
-        named = wanted is not None and found.match.query.kind != "id" and found.match.label == wanted.text
+        named = wanted is not None and found.match.query.by_words and found.match.label == wanted.text
         if wanted and wanted is was:
+            sight.handset.rules.vet_press(wanted)
             return wanted, named
         with sight.handset.on_evidence():
             press(sight, found.point, found)

@@ -66,6 +66,14 @@ class Handset:
         finally:
             self.driver.deadline = outer
 
+    @contextmanager
+    def under(self, rules: Rules) -> Iterator[None]:
+        outer, self.rules = self.rules, rules
+        try:
+            yield
+        finally:
+            self.rules = outer
+
     @property
     def overdue(self) -> bool:
         return self.driver.deadline is not None and self.driver.deadline.expired
@@ -75,7 +83,9 @@ class Handset:
             raise PhoneError(Cause.INTERRUPTED, "the run was interrupted")
         if self.driver.deadline and self.overdue:
             total = format_duration(self.driver.deadline.seconds)
-            raise StepError(Cause.TIMEOUT, f"the run took longer than its total_timeout of {total}; raise that")
+            raise StepError(
+                Cause.TIMEOUT, f"the run took longer than its {self.rules.time_limit} of {total}; raise that"
+            )
 
     def limit(self, timeout: float | None) -> Deadline:
         if timeout is not None and not 0 <= timeout <= LONGEST:

@@ -17,6 +17,7 @@ from tapwright.phone.events import (
     Recovery,
     StepFinished,
     StepStarted,
+    Thought,
 )
 from tapwright.phone.secrets import Secrets
 from tapwright.screen.target import Candidate
@@ -25,9 +26,10 @@ from tapwright.screen.tree import Screen
 
 @dataclass
 class Page:
-    """The step under way."""
+    """The step under way. One that begins by asking a model gets its `text` once the model has answered."""
 
     number: int = 0
+    text: str = ""
     matched: str | None = None
     notes: list[Noted] = field(default_factory=list)
     screen: Screen | None = None
@@ -54,7 +56,7 @@ class Journal:
     def step(self, text: str, source: str, depth: int) -> Iterator[Page]:
         mask = self._secrets.mask
         self.steps += 1
-        page = self.page = Page(self.steps)
+        page = self.page = Page(self.steps, text)
         start = self._clock.now()
         self._emit(StepStarted(page.number, mask(text), source, depth))
         self.in_step = True
@@ -65,7 +67,7 @@ class Journal:
             self._emit(
                 StepFinished(
                     # Masked anew: typing into a password field has made that text a secret.
-                    StepStarted(page.number, mask(text), source, depth),
+                    StepStarted(page.number, mask(page.text), source, depth),
                     self._clock.now() - start,
                     page.matched and mask(page.matched),
                     tuple(page.notes),
@@ -90,6 +92,9 @@ class Journal:
         if note not in self.page.notes:
             self.page.notes.append(note)
             self._emit(note)
+
+    def thought(self, text: str, tokens_in: int, tokens_out: int) -> None:
+        self._emit(Thought(self.page.number, self._secrets.mask(text), tokens_in, tokens_out))
 
     def recovery(self, phase: Literal["started", "completed", "failed"], attempt: int, maximum: int, why: str) -> None:
         self._emit(Recovery(phase, self.run, self.page.number, attempt, maximum, self._secrets.mask(why)))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Protocol
 
 from tapwright.screen.match import Match, by_label, match
 from tapwright.screen.rows import find_rows
@@ -29,13 +30,38 @@ class Dismissal:
     target: Selector | None = None
 
 
+class Warden(Protocol):
+    """Has the last word on steps that a model or the crawler chose. It raises `StepError` to forbid one."""
+
+    def vet_press(self, node: Node) -> None:
+        """Gets the very node that is about to be pressed, from the screen that was read for that."""
+
+    def vet_app(self, package: str) -> None: ...
+
+
 @dataclass(frozen=True)
 class Rules:
+    """`vet_target` is like the warden's `vet_press`, but only for the step's own target."""
+
     step_timeout: float = STEP_TIMEOUT
     app: str | None = None
     row_id: str | None = None
     guards: tuple[Guard, ...] = ()
     dismissals: tuple[Dismissal, ...] = ()
+    time_limit: str = "total_timeout"
+    """What the user calls the run's deadline."""
+    warden: Warden | None = None
+    vet_target: Callable[[Node], None] | None = None
+
+    def vet_app(self, package: str | None) -> None:
+        if self.warden and package:
+            self.warden.vet_app(package)
+
+    def vet_press(self, node: Node) -> None:
+        if self.vet_target:
+            self.vet_target(node)
+        if self.warden:
+            self.warden.vet_press(node)
 
     def tripped(self, screen: Screen, target: Selector | None, loosely: bool = False) -> Guard | None:
         """The first guard whose words are a whole label, or with `loosely` any part of one."""

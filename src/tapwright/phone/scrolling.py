@@ -9,7 +9,7 @@ from tapwright.errors import Cause, PhoneError, StepError
 from tapwright.geometry import OPPOSITE, Direction
 from tapwright.phone.keys import hide_keyboard
 from tapwright.phone.sight import Sight
-from tapwright.phone.touch import acquire, drag_slowly, point_of, record
+from tapwright.phone.touch import acquire, drag_slowly, point_of, record, vetted
 from tapwright.screen.lanes import (
     Stroke,
     contents,
@@ -139,7 +139,5 @@ def swipe(sight: Sight, finger: Direction, on: Selector | None, timeout: float |
         raise StepError(
             Cause.UNSUPPORTED, f"there is no room to swipe {finger} from there; start farther from the edge"
         )
-    send = partial(
-        sight.handset.driver.swipe, stroke.start, stroke.end, _SWIPE_SECONDS, target.node if target else None
-    )
+    send = partial(sight.handset.driver.swipe, stroke.start, stroke.end, _SWIPE_SECONDS, vetted(sight, target))
     sight.act("swipe", send, (stroke.start, stroke.end))

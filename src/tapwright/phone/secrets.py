@@ -1,6 +1,7 @@
 """Secrets, and keeping them out of everything that is shown or stored."""
 
 import re
+from collections.abc import Iterator
 from urllib.parse import quote
 
 from tapwright.screen.text import printable
@@ -29,6 +30,9 @@ class Secrets:
     def __bool__(self) -> bool:
         return self.expected or bool(self._values)
 
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._values)
+
     def add(self, value: str) -> None:
         if value.strip() and value not in self._values:
             self._values.add(str(value))
@@ -47,6 +51,13 @@ class Secrets:
 
     def mask_screen(self, screen: Screen) -> Screen:
         return screen.rewritten(self._mask_label) if self._values else screen
+
+    def may_show(self, screen: Screen | None) -> bool:
+        """Whether a picture of the screen could give one away. Without a tree there is no telling."""
+        if screen is None or screen.has_blank_web_view or not screen.labelled():
+            return bool(self)
+        typed = any(node.password and node.value for node in screen.nodes())
+        return bool(self) and (typed or self.mask_screen(screen).signature != screen.signature)
 
     def _mask_label(self, node: Node, label: str) -> str:
         # A field can hold a part of a secret: one digit of a code, or what was left when keys were dropped.

@@ -44,6 +44,7 @@ class Sight:
         """Set while `retry` runs a step again, which takes one look for its target."""
         self.touched: Point | None = None
         """Where the last input pressed, if it was a press."""
+        self.touched_on: Screen | None = None
         self._pressed = False
         self._cleared: list[Dismissal] = []  # pop-ups that have had their step, and are yet to go
         handset.recovering.on_recovered = self._resume
@@ -86,7 +87,7 @@ class Sight:
                 self._pressed = pressed
             else:
                 self.looks.acted(screen, quiet)
-                self.touched = points[0] if len(points) == 1 else None
+                self.touched, self.touched_on = points[0] if len(points) == 1 else None, screen
 
     def screens(self, limit: Deadline, target: Selector | None = None, judging: bool = False) -> Iterator[Screen]:
         """Each readable screen until the limit, and at least one. A failed read is never given as an empty screen.
@@ -166,6 +167,7 @@ class Sight:
             self.scope.follow(status.foreground, self._pressed)
             if not self.scope.admits(status.foreground):
                 raise self.stranger(status.foreground)
+            rules.vet_app(status.foreground)
         return status
 
     def stranger(self, front: str | None = None) -> StepError:
@@ -224,7 +226,7 @@ class Sight:
     def _dismiss(self, rule: Dismissal) -> None:
         handset, page = self.handset, self.handset.journal.page
         rules, once, matched, cleared = handset.rules, self.once, page.matched, [*self._cleared, rule]
-        handset.rules, self.once = replace(rules, guards=(), dismissals=()), False
+        handset.rules, self.once = replace(rules, guards=(), dismissals=(), vet_target=None), False
         # The pop-up may be another app's, and pressing its button opens nothing.
         scope, self.scope = self.scope, Scope(handset.driver)
         try:

@@ -121,12 +121,15 @@ def _position(sight: Sight, position: Position, fallback: bool) -> Point:
     return point
 
 
-def _node(target: Target | None) -> Node | None:
+def vetted(sight: Sight, target: Target | None) -> Node | None:
+    """The node to hand to the driver, if the rules let it be touched."""
+    if target:
+        sight.handset.rules.vet_press(target.node)
     return target.node if target else None
 
 
 def press(sight: Sight, point: Point, target: Target | None) -> None:
-    sight.act("tap", partial(sight.handset.driver.tap, point, _node(target)), (point,), opens=True)
+    sight.act("tap", partial(sight.handset.driver.tap, point, vetted(sight, target)), (point,), opens=True)
 
 
 def tap(sight: Sight, selector: Selector, timeout: float | None) -> None:
@@ -158,7 +161,8 @@ def _tap_unless_selected(sight: Sight, point: Point, target: Target | None) -> N
 
 def long_press(sight: Sight, selector: Selector, timeout: float | None) -> None:
     point, target = point_of(sight, selector, timeout)
-    sight.act("long press", partial(sight.handset.driver.long_press, point, _node(target)), (point,), opens=True)
+    send = partial(sight.handset.driver.long_press, point, vetted(sight, target))
+    sight.act("long press", send, (point,), opens=True)
 
 
 def drag(sight: Sight, source: Selector, destination: Selector, timeout: float | None) -> None:
@@ -167,12 +171,13 @@ def drag(sight: Sight, source: Selector, destination: Selector, timeout: float |
         end, goal = point_of(sight, destination, timeout)
         start, target = point_of(sight, source, timeout)
         if goal is None or target is None or goal.node.screen.shape == target.node.screen.shape:
-            sight.act("drag", partial(sight.handset.driver.drag, start, end, _node(target)), (start, end))
+            sight.act("drag", partial(sight.handset.driver.drag, start, end, vetted(sight, target)), (start, end))
             return
     raise StepError(Cause.NOT_FOUND, f"{source} and {destination} are not on the screen together; scroll to them first")
 
 
 def drag_slowly(sight: Sight, stroke: Stroke) -> None:
+    sight.handset.rules.vet_app(sight.screen.package if sight.screen else None)
     seconds = max(stroke.length / _SCROLL_SPEED, _SHORTEST_STROKE)
     sight.act(
         "scroll", partial(sight.handset.driver.swipe, stroke.start, stroke.end, seconds), (stroke.start, stroke.end)

@@ -93,7 +93,7 @@ def _value(found: Match, pattern: str | None) -> str | None:
     node = found.node
     if node.editable:
         text = node.value
-    elif found.query.kind == "id" and not node.label:
+    elif not found.query.by_words and not node.label:
         text = "\n".join(inner.label for inner in node.labelled())
     else:
         text = found.label

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from tapwright.errors import Mistake, RecipeError, UsageError, suggestion
 from tapwright.home import home
@@ -33,6 +34,22 @@ def recipes_in(folder: Path, deep: bool = True) -> list[Path]:
     found = folder.rglob(f"*{SUFFIX}") if deep else folder.glob(f"*{SUFFIX}")
     shown = (path for path in found if not any(part.startswith(".") for part in path.relative_to(folder).parts))
     return sorted(path for path in shown if not path.is_dir())
+
+
+def catalogue() -> list[dict[str, Any]]:
+    """The recipes that can be run by name: `name`, `params` with their defaults, `description` and `file`."""
+    paths: dict[str, Path] = {}
+    for path in (path for folder in folders() for path in recipes_in(folder, deep=False) if not is_helper(path)):
+        paths.setdefault(path.stem, path)
+    listed = []
+    for name, path in sorted(paths.items()):
+        try:
+            recipe = load(path)
+            takes, description = {**recipe.params, **dict.fromkeys(recipe.secrets)}, recipe.description
+        except RecipeError:
+            takes, description = {}, f"has mistakes: run `tapwright check {name}`"
+        listed.append({"name": name, "params": takes, "description": description, "file": str(path)})
+    return listed
 
 
 def is_suite(target: str) -> bool:

@@ -32,6 +32,14 @@ def reject_unknown(given: Iterable[str], recipes: list[Recipe]) -> None:
             raise UsageError(f"{who} has no parameter `{name}`{hint}")
 
 
+def secret(name: str, given: Mapping[str, str], ask: Ask | None, task: str, default: str | None = None) -> Secret:
+    variable = f"TAPWRIGHT_SECRET_{name.upper()}"
+    value = given.get(name, os.environ.get(variable) or default)
+    if value is None and ask is None:
+        raise UsageError(f"{task} needs the secret `{name}`; set {variable}")
+    return Secret(ask(name) if value is None and ask else value)
+
+
 def resolve(recipe: Recipe, given: Mapping[str, str], ask: Ask | None = None) -> dict[str, str]:
     """Takes from `given` only what the recipe declares. A secret may also come from the environment, or from `ask`."""
     values: dict[str, str] = {}
@@ -41,11 +49,7 @@ def resolve(recipe: Recipe, given: Mapping[str, str], ask: Ask | None = None) ->
             raise UsageError(f'{recipe.task} needs the parameter `{name}`; add {name}="…"')
         values[name] = value
     for name in _outside_secrets(recipe):
-        variable = f"TAPWRIGHT_SECRET_{name.upper()}"
-        value = given.get(name, os.environ.get(variable) or values.get(name))
-        if value is None and ask is None:
-            raise UsageError(f"{recipe.task} needs the secret `{name}`; set {variable}")
-        values[name] = Secret(ask(name) if value is None and ask else value)
+        values[name] = secret(name, given, ask, recipe.task, values.get(name))
     for step in (statement for statement in recipe.steps if isinstance(statement, Step)):
         if set(step.call.names()) <= set(values) and step.call.seeks_nothing(values):
             empty = next(step.call.names(), "")

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, MutableMapping, Sequenc
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 
 from tapwright.clock import Deadline
 from tapwright.errors import OUT_OF_REACH, Cause, StepError, TapwrightError, UsageError
@@ -12,6 +13,7 @@ from tapwright.phone.recovery import OutcomeUnknown
 from tapwright.phone.rules import Dismissal, Guard, Rules
 from tapwright.phone.secrets import Secret
 from tapwright.phone.steps import step
+from tapwright.recipes.mends import Gap, Mend, OnMissing, place
 from tapwright.recipes.model import TOTAL_TIMEOUT, If, Line, Recipe, Repeat, Statement, Step, Use
 from tapwright.recipes.selectors import fill_selector
 from tapwright.recipes.signature import Call
@@ -38,13 +40,19 @@ class _Frame:
 
 
 class Runner:
-    """One run. `on_failure` is called while the screen still shows a failure, before any `finally:` step."""
+    """One run. `on_failure` is called while the screen still shows a failure, before any `finally:` step.
 
-    def __init__(self, phone: Phone, on_failure: Callable[[], None] = lambda: None) -> None:
+    `on_missing` may mend a step whose target is gone. It has already taken the steps that it inserts.
+    """
+
+    def __init__(
+        self, phone: Phone, on_failure: Callable[[], None] = lambda: None, on_missing: OnMissing | None = None
+    ) -> None:
         self._phone = phone
         self._sight = sight_of(phone)
         self._handset = self._sight.handset
-        self._on_failure = on_failure
+        self._on_failure, self._on_missing = on_failure, on_missing
+        self.mends: dict[tuple[Path, int], Mend] = {}
         self._secrets: dict[str, str] = {}
         self._steps_left = MOST_STEPS
         self.outputs: dict[str, str] = {}
@@ -78,7 +86,7 @@ class Runner:
         handset = self._handset
         before, rules = dict(self.outputs), self._rules(frame)
         try:
-            with self._under(rules), handset.bounded(Deadline.after(total, handset.clock) if total else None):
+            with handset.under(rules), handset.bounded(Deadline.after(total, handset.clock) if total else None):
                 self._with_restarts(frame)
         except TapwrightError as error:
             if _phone_usable(error):
@@ -107,7 +115,7 @@ class Runner:
     def _clean_up(self, frame: _Frame, rules: Rules) -> None:
         """With time of its own, as the failure may have been that the run's ran out, and without the guards."""
         deadline = Deadline.after(CLEANUP_TIMEOUT, self._handset.clock)
-        with self._under(replace(rules, guards=())), self._handset.bounded(deadline, replace=True):
+        with self._handset.under(replace(rules, guards=())), self._handset.bounded(deadline, replace=True):
             self._watched(frame, frame.recipe.cleanup)
 
     def _watched(self, frame: _Frame, statements: Sequence[Statement], excused: Sequence[Cause] = ()) -> None:
@@ -135,26 +143,16 @@ class Runner:
             row_id=recipe.row_id or (None if recipe.app else outer.row_id),
             guards=tuple(Guard(fill(rule.text, values), fill(rule.message, values)) for rule in recipe.guards),
             dismissals=(*dismissals, *outer.dismissals),
+            warden=outer.warden,
         )
-
-    @contextmanager
-    def _under(self, rules: Rules) -> Iterator[None]:
-        outer, self._handset.rules = self._handset.rules, rules
-        try:
-            yield
-        finally:
-            self._handset.rules = outer
 
     def _block(self, frame: _Frame, statements: Sequence[Statement]) -> None:
         doubt: OutcomeUnknown | None = None
         for index, statement in enumerate(statements):
             match statement:
-                case Step(call=call) if call.verb.waits:
-                    self._wait(frame, statement, statements[index - 1], doubt)
-                    doubt = None
-                case Step(call=call):
+                case Step():
                     following = statements[index + 1] if index + 1 < len(statements) else None
-                    doubt = self._act(frame, statement, isinstance(following, Step) and following.call.verb.waits)
+                    doubt = self._mending(frame, statement, statements[index - 1], following, doubt)
                 case If():
                     shows = self._shows(frame, statement.line, statement.condition)
                     self._block(frame.deeper(), statement.body if shows else statement.otherwise)
@@ -162,6 +160,35 @@ class Runner:
                     self._repeat(frame, statement)
                 case Use():
                     self._use(frame, statement)
+
+    def _mending(
+        self, frame: _Frame, step: Step, previous: Statement, following: Statement | None, doubt: OutcomeUnknown | None
+    ) -> OutcomeUnknown | None:
+        """Takes a step as it was mended earlier in this run, or has it mended, once, if its target is gone."""
+
+        def take() -> OutcomeUnknown | None:
+            now = self._mended(frame, step)
+            if not now.call.verb.waits:
+                return self._act(frame, now, isinstance(following, Step) and following.call.verb.waits)
+            self._wait(frame, now, self._mended(frame, previous) if isinstance(previous, Step) else previous, doubt)
+            return None
+
+        if mend := self.mends.get(place(frame.recipe, step)):
+            for inserted in mend.before:
+                self._act(frame, inserted, False)
+            return take()
+        try:
+            return take()
+        except StepError as error:
+            gap = Gap(frame.recipe, step, following, frame.values, frame.depth, error)
+            if self._on_missing is None or not gap.may_be_mended or self._handset.overdue:
+                raise
+            self.mends |= {place(frame.recipe, one.step): one for one in self._on_missing(gap)}
+        return take()
+
+    def _mended(self, frame: _Frame, step: Step) -> Step:
+        mend = self.mends.get(place(frame.recipe, step))
+        return mend.instead or step if mend else step
 
     @contextmanager
     def _step(self, frame: _Frame, line: Line, suffix: str = "") -> Iterator[None]:

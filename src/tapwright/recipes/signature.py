@@ -32,7 +32,8 @@ class Verb:
     """`run` gets the phone, then one argument for each slot: None where an optional one is left out.
 
     `waits` marks a verb that takes `retry`. `needs_app` marks one that falls back on the recipe's app.
-    `precheck` gets the driver and the same arguments, and raises if the driver could not do the step.
+    `looks` marks one that sends no input. `precheck` gets the driver and the same arguments, and raises if the
+    driver could not do the step.
     """
 
     name: str
@@ -41,6 +42,7 @@ class Verb:
     run: Callable[..., object]
     waits: bool = False
     needs_app: bool = False
+    looks: bool = False
     precheck: "Callable[[Driver, tuple[Any, ...]], None] | None" = None
 
     @cached_property

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from tapwright.errors import Cause, StepError, UsageError, suggestion
 from tapwright.recipes.signature import Call, Verb
-from tapwright.recipes.tokens import Token, Tokens
+from tapwright.recipes.tokens import Token, Tokens, tokenize
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -52,6 +52,15 @@ def read_call(tokens: Tokens, also: Iterable[str] = ()) -> Call:
     return VERBS[token.word].read(tokens)
 
 
+def read_step(text: str) -> Call:
+    return read_call(Tokens(tokenize(text)))
+
+
+def call_of(name: str, *arguments: object) -> Call:
+    """Arguments that are left out at the end are None."""
+    return Call(VERBS[name], (*arguments, *[None] * (len(VERBS[name].parts) - len(arguments))))
+
+
 def command_line_call(name: str, arguments: Iterable[str]) -> Call:
     return VERBS[name].read(Tokens(Token("argument", argument) for argument in arguments))
 
@@ -62,25 +71,25 @@ def launch(phone: Phone, app: str | None, time: Time) -> None:
     phone.launch(app, time)
 
 
-@verb("[APP] [TIME]", needs_app=True)
+@verb("[APP] [TIME]", looks=True, needs_app=True)
 def foreground(phone: Phone, app: str | None, time: Time) -> None:
     """Wait until an app is in front."""
     phone.foreground(app, time)
 
 
-@verb("SELECTOR [TIME]", waits=True)
+@verb("SELECTOR [TIME]", looks=True, waits=True)
 def wait(phone: Phone, target: Selector, time: Time) -> None:
     """Wait until something shows."""
     phone.wait(target, time)
 
 
-@verb("SELECTOR [TIME]", waits=True)
+@verb("SELECTOR [TIME]", looks=True, waits=True)
 def wait_gone(phone: Phone, target: Selector, time: Time) -> None:
     """Wait until something no longer shows."""
     phone.wait_gone(target, time)
 
 
-@verb("TIME")
+@verb("TIME", looks=True)
 def sleep(phone: Phone, time: float) -> None:
     """Do nothing for a while."""
     phone.sleep(time)
@@ -182,19 +191,19 @@ def turn_off(phone: Phone, label: Selector, time: Time) -> None:
     phone.turn_off(label, time)
 
 
-@verb("[TEXT] [from APP] [TIME]", waits=True, precheck=lambda driver, _: driver.check_signals())
+@verb("[TEXT] [from APP] [TIME]", looks=True, waits=True, precheck=lambda driver, _: driver.check_signals())
 def playing(phone: Phone, words: str | None, app: str | None, time: Time) -> None:
     """Wait until the app plays a track that holds every word."""
     phone.playing(words, app, time)
 
 
-@verb("SELECTOR [regex REGEX] [as NAME] [TIME]")
+@verb("SELECTOR [regex REGEX] [as NAME] [TIME]", looks=True)
 def read(phone: Phone, target: Selector, regex: str | None, name: Output | None, time: Time) -> str:
     """Read a target's text into a value."""
     return phone.read(target, regex, secret=bool(name and name.secret), timeout=time)
 
 
-@verb("TEXT COMPARISON TEXT")
+@verb("TEXT COMPARISON TEXT", looks=True)
 def expect(phone: Phone, actual: str, comparison: str, wanted: str) -> None:
     """Compare two texts by is, is_not or contains."""
     from tapwright.screen.text import quote, tidy  # keeps the regex engine out of `tapwright --help`
@@ -207,7 +216,7 @@ def expect(phone: Phone, actual: str, comparison: str, wanted: str) -> None:
         )
 
 
-@verb("GOLDEN [TIME]")
+@verb("GOLDEN [TIME]", looks=True)
 def golden(phone: Phone, file: Path, time: Time) -> None:
     """Wait until the screen's texts are those in a golden file."""
     from tapwright.phone.phone import sight_of
@@ -217,7 +226,12 @@ def golden(phone: Phone, file: Path, time: Time) -> None:
     match_golden(sight_of(phone), read_golden(file), time)
 
 
-@verb("[from APP] [regex REGEX] [as NAME] [TIME]", needs_app=True, precheck=lambda driver, _: driver.check_signals())
+@verb(
+    "[from APP] [regex REGEX] [as NAME] [TIME]",
+    looks=True,
+    needs_app=True,
+    precheck=lambda driver, _: driver.check_signals(),
+)
 def notification(phone: Phone, app: str | None, regex: str | None, name: Output | None, time: Time) -> str:
     """Wait for a notification posted or updated during this run, and read it."""
     return phone.notification(app, regex, secret=bool(name and name.secret), timeout=time)
@@ -235,13 +249,13 @@ def open_(phone: Phone, url: str, time: Time) -> None:
     phone.open(url, time)
 
 
-@verb("[FILE]")
+@verb("[FILE]", looks=True)
 def screenshot(phone: Phone, file: str | None) -> None:
     """Keep a screenshot in the trace, and in a file if named."""
     phone.screenshot(file)
 
 
-@verb("[FILE] [from APP]", needs_app=True)
+@verb("[FILE] [from APP]", looks=True, needs_app=True)
 def logs(phone: Phone, file: str | None, app: str | None) -> None:
     """Keep the app's logcat since its launch in the trace, and in a file if named."""
     phone.logs(file, app)

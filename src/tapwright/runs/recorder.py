@@ -12,7 +12,7 @@ from tapwright.clock import Clock
 from tapwright.drivers.protocol import is_clear
 from tapwright.errors import Cause, DeviceError, PhoneError
 from tapwright.home import home, run_log_path
-from tapwright.phone.events import Captured, Event, InputSent, Recovery, StepFinished
+from tapwright.phone.events import Captured, Event, InputSent, Recovery, StepFinished, Thought
 from tapwright.phone.phone import Phone, sight_of
 from tapwright.phone.pictures import screenshot
 from tapwright.phone.secrets import Secrets
@@ -43,7 +43,11 @@ class Recorder:
         self._files: dict[str, bytes] = {}
         self._step_files: defaultdict[int, list[str]] = defaultdict(list)
         self._recoveries: defaultdict[int, list[dict[str, Any]]] = defaultdict(list)
+        self._thoughts: defaultdict[int, list[Thought]] = defaultdict(list)
         self._no_picture: str | None = None
+        self.facts: dict[str, Any] = {}
+        """Further fields of the result, such as a goal's answer."""
+        self.outputs: Mapping[str, str] = {}
         self.touched = False
         """Whether any input went to the phone."""
 
@@ -63,6 +67,8 @@ class Recorder:
         elif isinstance(event, Recovery):
             facts = {"phase": event.phase, "attempt": event.attempt, "maximum": event.maximum, "reason": event.reason}
             self._recoveries[event.step].append(facts)
+        elif isinstance(event, Thought):
+            self._thoughts[event.step].append(event)
         elif isinstance(event, Captured):
             name = f"{len(self._files) + 1}{event.suffix}"
             self._files[name] = event.data
@@ -89,7 +95,7 @@ class Recorder:
         except PhoneError as error:
             self._no_picture = error.message
 
-    def finish(self, error: BaseException | None, outputs: Mapping[str, str] | None = None) -> Trace:
+    def finish(self, error: BaseException | None) -> Trace:
         """Writes the run log's entry and the trace."""
         if self._phone:
             self._detach()
@@ -99,11 +105,13 @@ class Recorder:
             self._no_picture = _SECRET
         mask = self._mask
         failure = failure_of(error) if error else None
+        thoughts = [one for some in self._thoughts.values() for one in some]
+        facts: dict[str, Any] = {key: mask(one) if isinstance(one, str) else one for key, one in self.facts.items()}
         result = RunResult(
             format=FORMAT,
             id=self.id,
             time=self._time.isoformat(timespec="milliseconds"),
-            task=self._task,
+            task=self._secrets.mask(self._task),
             params={name: self._secrets.hide(value) for name, value in self._params.items()},
             device=self._device,
             driver=sight_of(self._phone).handset.driver.name if self._phone else None,
@@ -112,11 +120,14 @@ class Recorder:
             error=mask(failure.message) if failure else None,
             steps=[self._step_result(number, step) for number, step in enumerate(self._steps, 1)],
             duration_ms=round((self._clock.now() - self._start) * 1000),
-            outputs={name: self._secrets.hide(value) for name, value in (outputs or {}).items()},
+            outputs={name: self._secrets.hide(value) for name, value in self.outputs.items()},
             foreground=failure.foreground if failure else None,
             shows=mask(failure.shows) if failure else None,
             stack=mask(failure.stack) if failure else None,
             device_fault=isinstance(error, DeviceError),
+            tokens_in=sum(one.tokens_in for one in thoughts),
+            tokens_out=sum(one.tokens_out for one in thoughts),
+            **facts,
         )
         trace = self._trace(result)
         try:
@@ -145,6 +156,10 @@ class Recorder:
             notes=[self._secrets.mask(note.message) for note in done.notes],
             files=self._step_files[done.step.number],
             recoveries=self._recoveries[done.step.number],
+            thoughts=[
+                {"text": self._mask(one.text), "tokens_in": one.tokens_in, "tokens_out": one.tokens_out}
+                for one in self._thoughts.get(done.step.number, ())
+            ],
             cause=done.failure.cause.value if done.failure else None,
             error=self._mask(done.failure.message) if done.failure else None,
         )

@@ -27,6 +27,7 @@ class StepResult:
     cause: str | None = None
     error: str | None = None
     recoveries: list[dict[str, Any]] = field(default_factory=list)
+    thoughts: list[dict[str, Any]] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,16 @@ class RunResult:
     shows: str | None = None
     device_fault: bool = False
     stack: str | None = None
+    model: str | None = None
+    tokens_in: int = 0
+    tokens_out: int = 0
+    verified: bool | None = None
+    """For a goal that was reached: whether a check of the user's own passed, or the model only claims it."""
+    evidence: str | None = None
+    answer: str | None = None
+    saved: str | None = None
+    diff: str | None = None
+    """What healing changed, or would change, in the recipes."""
 
     def __bool__(self) -> bool:
         return self.ok

@@ -67,7 +67,7 @@ def _match_query(screen: Screen, query: Query, row_id: str | None, shown: bool) 
         rows = {row.node: row for row in whole_rows(find_rows(screen, row_id))}
         found = [Match(node, row.label, Fit.WHOLE, query) for node, row in rows.items()]
     else:
-        found = _by_id(screen, query) if query.kind == "id" else by_label(screen, query)
+        found = _by_name(screen, query) if query.kind in ("id", "class") else by_label(screen, query)
     found = [one for one in found if not (shown and one.by_hint and one.node.value)]
     for state in query.states:
         found = [one for one in found if _is_in(state, one.node)]
@@ -116,9 +116,13 @@ def _fit(query: Query, wanted: str, label: str) -> Fit:
     return fit(wanted, label)
 
 
-def _by_id(screen: Screen, query: Query) -> list[Match]:
-    nodes = (node for root in screen.roots for node in root.subtree() if node.has_id(query.value) and node.visible)
-    return [Match(node, node.caption, Fit.WHOLE, query) for node in nodes]
+def _by_name(screen: Screen, query: Query) -> list[Match]:
+    nodes = (node for root in screen.roots for node in root.subtree())
+    if query.kind == "id":
+        named = [node for node in nodes if node.has_id(query.value)]
+    else:
+        named = [node for node in nodes if query.value in (node.role, node.element.get("class"))]
+    return [Match(node, node.caption, Fit.WHOLE, query) for node in named if node.visible]
 
 
 def _is_in(state: State, node: Node) -> bool:

@@ -35,12 +35,17 @@ class Item:
 
 
 def outline(screen: Screen) -> list[Item]:
+    return list(items_by_node(screen).values())
+
+
+def items_by_node(screen: Screen) -> dict[Node, Item]:
+    """The outline, with the node that each item stands for."""
     groups: defaultdict[Node, list[Node]] = defaultdict(list)
     for node in screen.nodes():
         alone = node.editable or node.scrollable or (node.long_clickable and node.control is None)
         if alone or node.label or node.clickable or node.checkable:
             groups[node if alone else node.control or node].append(node)
-    return [_item(number, owner, nodes) for number, (owner, nodes) in enumerate(groups.items(), 1)]
+    return {owner: _item(number, owner, nodes) for number, (owner, nodes) in enumerate(groups.items(), 1)}
 
 
 def _item(number: int, owner: Node, nodes: list[Node]) -> Item:

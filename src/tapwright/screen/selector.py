@@ -6,7 +6,7 @@ from typing import Literal
 
 from tapwright.geometry import Point, Rect
 
-Kind = Literal["text", "exact", "regex", "id", "row"]
+Kind = Literal["text", "exact", "regex", "id", "class", "row"]
 Relation = Literal["below", "above", "left_of", "right_of", "inside"]
 State = Literal["enabled", "disabled", "checked", "unchecked", "selected"]
 
@@ -20,6 +20,11 @@ class Query:
     relations: tuple[tuple[Relation, "Query"], ...] = ()
     states: tuple[State, ...] = ()
     nth: int | None = None
+
+    @property
+    def by_words(self) -> bool:
+        """Whether it goes by what the screen shows, and not by a name that the app's makers gave."""
+        return self.kind not in ("id", "class")
 
     def __str__(self) -> str:
         value = self.value.replace('"', '\\"')

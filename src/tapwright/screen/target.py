@@ -100,6 +100,8 @@ def nearest(screen: Screen, selector: Selector) -> tuple[Candidate, ...]:
     for query in selector.queries:
         if query.kind == "id":
             names = [(node.short_id, node) for node in screen.nodes() if node.id]
+        elif query.kind == "class":
+            names = [(node.role, node) for node in screen.nodes()]
         else:
             names = [(label, node) for node in screen.labelled() for label in node.labels]
         wanted = fold(query.value.rpartition(":id/")[2])[:100]

@@ -65,6 +65,13 @@ def fit(wanted: str, label: str) -> Fit:
 
 
 @lru_cache(maxsize=256)
+def whole_words(text: str) -> "regex.Pattern[str]":
+    """Finds the text, in any case, wherever it does not begin or end in mid-word."""
+    edge = rf"(?:(?<!{_LETTER})|(?!{_LETTER}))"
+    return regex.compile(edge + regex.escape(text) + edge if text.strip() else "(?!)", regex.V1 | regex.IGNORECASE)
+
+
+@lru_cache(maxsize=256)
 def compile_pattern(pattern: str) -> "regex.Pattern[str]":
     try:
         return regex.compile(pattern)

@@ -1,0 +1,172 @@
+"""Mends a recipe's step whose target is gone, with the least that a model can be trusted to decide."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+from tapwright.agent.asking import Asker
+from tapwright.agent.detours import direct, verb
+from tapwright.agent.fence import Confirm, Fence
+from tapwright.agent.model import Model
+from tapwright.agent.moves import Move
+from tapwright.agent.pilot import Course, Pilot, Taken
+from tapwright.agent.scribe import Scribe
+from tapwright.agent.turns import Turns
+from tapwright.agent.view import View, inert
+from tapwright.errors import Cause, StepError
+from tapwright.phone.phone import Phone, sight_of
+from tapwright.phone.steps import step
+from tapwright.recipes.mends import Gap, Mend
+from tapwright.recipes.model import Step, Use, walk
+from tapwright.recipes.selectors import fill_selector
+from tapwright.recipes.template import Template, fill, names_in
+from tapwright.recipes.verbs import read_step
+from tapwright.recipes.writer import Writer
+from tapwright.screen.controls import switch_of
+from tapwright.screen.match import best, match
+from tapwright.screen.risk import Risk, risks_in, risks_of
+from tapwright.screen.selector import Selector
+from tapwright.screen.tree import Node
+
+MOST_TURNS = 6
+_AROUND = 4
+_OFFERED = ("replace", "tap", "type", "scroll_down", "scroll_up", "scroll_left", "scroll_right", "back", "give_up")
+_ROLE = """An Android app has changed, and one step of a script for it no longer finds its target. If the same control \
+is on the screen under another name, use replace. If it is elsewhere, or something new is in the way, take the action \
+that leads to it. If the app simply lacks what the step asks for, give up."""
+_NO_MEND = (Cause.GAVE_UP, Cause.LOOPING, Cause.GOAL_UNMET, Cause.APP_NOT_ALLOWED)
+
+
+class Healer:
+    """The runner's `on_missing`, for one run."""
+
+    def __init__(self, phone: Phone, model: Model, allow: Collection[Risk], confirm: Confirm | None) -> None:
+        self._phone, self._allow, self._confirm = phone, allow, confirm
+        self._asker = Asker(model, sight_of(phone).handset)
+
+    def __call__(self, gap: Gap) -> list[Mend]:
+        sight = sight_of(self._phone)
+        target = _missing_target(gap, self._phone)
+        if target is None or sight.screen is None or not sight.in_scope:
+            raise gap.error
+        fence = Fence(self._allow, self._confirm)
+        fence.apps = list(dict.fromkeys(filter(None, (sight.scope.app, sight.screen.package))))
+        try:
+            return _Mending(self._phone, gap, target, Course(fence, dict(gap.values))).run(self._asker)
+        except StepError as error:
+            if error.cause not in _NO_MEND:
+                raise
+            gap.error.message += f"; it was not healed: {error.message.partition('; ')[0]}"
+            raise gap.error from None
+
+
+def _missing_target(gap: Gap, phone: Phone) -> Selector | None:
+    """As the recipe wrote it. A step can also fail as `not_found` with its target in plain view."""
+    call, sight = gap.step.call, sight_of(phone)
+    targets = [Selector.of(call.arguments[0], "row")] if call.verb.name == "tap_row" else call.arguments
+    for target in (one for one in targets if isinstance(one, Selector) and one.queries):
+        if sight.screen and not match(sight.screen, fill_selector(target, gap.values), sight.handset.rules.row_id):
+            return target
+    return None
+
+
+class _Mending:
+    def __init__(self, phone: Phone, gap: Gap, target: Selector, course: Course) -> None:
+        self._phone, self._gap, self._target, self._course = phone, gap, target, course
+        self._sight = sight_of(phone)
+        self._pilot = Pilot(phone, course)
+        self._last_press = (self._sight.touched, self._sight.touched_on)
+        self._found: Node | None = None
+        self._replacement: Selector | None = None
+
+    def run(self, asker: Asker) -> list[Mend]:
+        depth = self._gap.depth + 1
+        turns = Turns(self._phone, self._pilot, asker, _ROLE, self._task(), _OFFERED, self._replace, self._vet)
+        for _ in range(MOST_TURNS):
+            moves = len(self._course.trail)
+            if turns.take(depth) or (len(self._course.trail) > moves and self._is_back(depth)):
+                with step(self._sight, "heal", depth=depth):
+                    mends = self._mends()
+                    self._sight.handset.journal.note(f"mended line {self._gap.step.line.number}", degraded=True)
+                return mends
+        raise StepError(Cause.GAVE_UP, f"the model did not find the target in {MOST_TURNS} steps")
+
+    def _task(self) -> str:
+        gap, hide = self._gap, self._course.secrets
+        values = {**gap.values, **{name: f"{{{name}}}" for name in hide}}
+        steps = [one for one in walk(gap.recipe.steps) if isinstance(one, Step | Use)]
+        at = steps.index(gap.step)
+        lines = [f"The script: {gap.recipe.description or gap.recipe.task}"]
+        for one in steps[max(at - _AROUND, 0) : at + _AROUND]:
+            text = Template(one.line.text)
+            shown = fill(text, {name: values.get(name, f"{{{name}}}") for name in names_in(text)})
+            lines.append(f"{'BROKEN:' if one is gap.step else '-'} {inert(shown[:200])}")
+        return "\n".join(lines)
+
+    def _vet(self, move: Taken) -> None:
+        point, screen = self._last_press
+        now = move.before.screen
+        if point and screen and now and move.node and move.node.area.holds(point) and now.shape == screen.shape:
+            message = "the step before pressed that to no effect, and healing never presses twice"
+            raise StepError(Cause.GAVE_UP, message)
+
+    def _is_back(self, depth: int) -> bool:
+        target = fill_selector(self._target, self._gap.values)
+        with step(self._sight, f"look for {target}", depth=depth):
+            screen = self._pilot.look().screen
+            found = best(match(screen, target, self._sight.handset.rules.row_id)) if screen else []
+            self._found = next((one.node for one in found), None)
+            return self._found is not None
+
+    def _replace(self, move: Move, view: View) -> None:
+        node, name = view.node(move.element), self._gap.step.call.verb.name
+        assert node
+        wanted = {name for query in self._target.every_query() for name in names_in(query.value)}
+        values = {name: self._gap.values[name] for name in wanted}
+        switch = switch_of(node) if name.startswith("turn_") else None
+        if (
+            name == "tap_row"
+            or (name.startswith("turn_") and not switch)
+            or (name in ("type", "clear")) > node.editable
+        ):
+            raise StepError(Cause.GOAL_UNMET, f"`{name}` cannot use that element")
+        namer = self._course.namer(values, self._sight.handset.secrets.held_in)
+        selector = namer.best(switch, switch_of) if switch else namer.best(node)
+        writer = Writer(values)
+        written = selector and selector.with_values(lambda query: writer.template(query.value, query.by_words))
+        # Otherwise a message for someone who is not in the list would be healed into one for someone who is.
+        if written is None or writer.used != wanted:
+            raise StepError(Cause.GOAL_UNMET, "that element does not show the value that the step asks for")
+        if not self._gap.step.call.verb.looks or isinstance(self._gap.following, Step):
+            meant = {risk for query in self._target.queries for risk in risks_in(query.value.replace("_", " "))}
+            self._course.fence.ask(risks_of(node) - meant, node, self._sight.handset.secrets.mask)
+        self._sight.handset.journal.page.text = f"use {selector}"
+        self._found, self._replacement = node, written
+
+    def _mends(self) -> list[Mend]:
+        gap = self._gap
+        scribe = Scribe(
+            self._course, {k: v for k, v in gap.values.items() if k in (*gap.recipe.params, *gap.recipe.secrets)}
+        )
+        moves = direct(self._course.trail, None)
+        lines = scribe.steps(moves)
+        if set(scribe.writer.used) - set(gap.values):
+            raise StepError(Cause.GAVE_UP, "the model made up a password")
+        if moves and verb(moves[-1]) == "scroll" and gap.step.call.verb.name != "scroll_to":
+            lines.append(scribe.scroll_to(self._replacement or self._target, self._found))
+        before = tuple(Step(replace(gap.step.line, text=line), read_step(line)) for line in lines)
+        if not (before or self._replacement):
+            return []  # it was only late
+        mends = [Mend(gap.recipe.path, gap.step, before, self._renamed(gap.step))]
+        # `scroll_to` or `wait`, and the tap after it, name one thing.
+        if isinstance(gap.following, Step) and gap.step.call.verb.name in ("scroll_to", "wait"):
+            following = replace(gap, step=gap.following)
+            if following.may_be_mended and (renamed := self._renamed(gap.following)):
+                mends.append(Mend(gap.recipe.path, gap.following, (), renamed))
+        return mends
+
+    def _renamed(self, old: Step) -> Step | None:
+        if self._replacement is None or self._target not in old.call.arguments:
+            return None
+        arguments = tuple(self._replacement if one == self._target else one for one in old.call.arguments)
+        text = Writer().step(replace(old.call, arguments=arguments))
+        return Step(replace(old.line, text=text), read_step(text))

@@ -1,0 +1,20 @@
+"""What bounds a goal."""
+
+from dataclasses import dataclass
+
+from tapwright.clock import LONGEST
+from tapwright.errors import UsageError
+
+LONGEST_GOAL = 2000
+_MOST_STEPS = 1000
+
+
+@dataclass(frozen=True)
+class Limits:
+    steps: int = 30
+    seconds: float = 600.0
+    tokens: int = 200_000
+
+    def __post_init__(self) -> None:
+        if not (1 <= self.steps <= _MOST_STEPS and 0 < self.seconds <= LONGEST and self.tokens > 0):
+            raise UsageError(f"a goal gets 1 to {_MOST_STEPS} steps, up to 24h, and at least one token")

@@ -1,0 +1,72 @@
+"""Judging a model's word that it is done, on a screen that is read after it has said so."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from tapwright.agent.pilot import Course, Pilot
+from tapwright.agent.view import View
+from tapwright.errors import Cause, StepError
+from tapwright.phone.phone import Phone, sight_of
+from tapwright.recipes.signature import Call
+from tapwright.recipes.writer import Writer
+from tapwright.screen.text import quote
+from tapwright.screen.tree import Node
+
+_CHECK_TIME = 10.0
+
+
+@dataclass(frozen=True)
+class Proof:
+    """What showed at the end that the work was done: the user's own `checks`, or else the `cited` element of `view`."""
+
+    view: View
+    evidence: str
+    checks: Sequence[Call]
+    cited: Node | None
+    answer: str | None
+    track: str | None
+    """What the app has started to play."""
+
+
+def prove(
+    phone: Phone, course: Course, view: View, element: int | None, checks: Sequence[Call], answer: str | None
+) -> Proof:
+    sight, pilot = sight_of(phone), Pilot(phone, course)
+    sight.handset.vouched = False
+    sight.looks.refresh()
+    for check in checks:
+        _expect(phone, course, check)
+    fresh, shown = pilot.look(), view.node(element)
+    cited = shown and _again(view, shown, fresh)
+    if checks:
+        evidence = "; ".join(Writer(course.values).step(check) for check in checks)
+    elif cited:
+        evidence = quote(fresh.item(cited).label or fresh.item(cited).id)
+    elif view.picture and fresh.picture and not shown:
+        evidence = "a screenshot"
+    else:
+        message = "the model said that it was done, but nothing on the screen shows that"
+        raise StepError(Cause.GOAL_UNMET, f"{message}; use a stronger model, or give a check with --expect")
+    sight.handset.journal.page.matched = evidence
+    started = min(pilot.tracks(fresh.package) - course.tracks, default=None)
+    return Proof(fresh, evidence, checks, cited, (answer or "").strip() or None, started)
+
+
+def _expect(phone: Phone, course: Course, check: Call) -> None:
+    handset = sight_of(phone).handset
+    try:
+        with handset.under(replace(handset.rules, step_timeout=_CHECK_TIME)):
+            check.verb.run(phone, *check.bind(course.values))
+    except StepError as error:
+        handset.check()
+        if error.cause not in (Cause.NOT_FOUND, Cause.TIMEOUT, Cause.TEXT_MISMATCH, Cause.COVERED):
+            raise
+        failed = f"the model said that it was done, but `{Writer().step(check)}` does not hold"
+        raise StepError(Cause.GOAL_UNMET, f"{failed}; {error.message}") from None
+
+
+def _again(view: View, node: Node, fresh: View) -> Node | None:
+    """The node of a later view that says the same, and of several the one in the same place."""
+    said = view.state[view.nodes.index(node) + 1]
+    same = [other for other, state in zip(fresh.nodes, fresh.state[1:], strict=True) if state == said]
+    return min(same, key=lambda other: other.bounds != node.bounds) if same and fresh.package == view.package else None

@@ -1,0 +1,33 @@
+"""Questions for the person at the terminal, if there is one."""
+
+import sys
+import threading
+from collections.abc import Callable
+from functools import cache
+from getpass import getpass
+
+import typer
+
+from tapwright.cli import output
+
+_one_at_a_time = threading.Lock()
+
+
+def _attended() -> bool:
+    # On Windows, NUL says that it is a terminal too.
+    return bool(sys.stdin and sys.stdin.isatty() and sys.stderr.isatty())
+
+
+def secret_asker() -> Callable[[str], str] | None:
+    return cache(lambda name: getpass(f"{name}: ")) if _attended() else None
+
+
+def confirmer() -> Callable[[str], bool] | None:
+    return _confirm if _attended() else None
+
+
+def _confirm(question: str) -> bool:
+    with _one_at_a_time:
+        output.progress(question, "!", "yellow")
+        typer.echo("  Go ahead? [y/N] ", err=True, nl=False)
+        return sys.stdin.readline().strip().lower() in ("y", "yes")

@@ -1,0 +1,1 @@
+"""The entrance for outside agents: the Model Context Protocol."""

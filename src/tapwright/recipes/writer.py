@@ -1,0 +1,114 @@
+"""From steps back to a recipe's text."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+
+from tapwright.clock import format_duration
+from tapwright.errors import Cause, StepError
+from tapwright.phone.secrets import Secret
+from tapwright.recipes.model import FORMAT
+from tapwright.recipes.signature import Call
+from tapwright.recipes.slots import Output
+from tapwright.recipes.template import Template
+from tapwright.screen.selector import Query, Selector
+from tapwright.screen.text import whole_words
+
+_WORDS = ("APP", "KEY", "DIRECTION", "COMPARISON", "PERMISSION")
+
+
+@dataclass
+class Writer:
+    """Wherever one of the `values` stands in a text, it writes the value's name. `used` gathers those names."""
+
+    values: Mapping[str, str] = field(default_factory=dict)
+    used: set[str] = field(default_factory=set)
+
+    def step(self, call: Call) -> str:
+        words = [call.verb.name]
+        for part, argument in zip(call.verb.parts, call.arguments, strict=True):
+            if argument is not None:
+                words += [part.keyword, self._argument(part.slot, argument)]
+        return " ".join(filter(None, words)) + f" retry {call.retry}" * bool(call.retry)
+
+    def _argument(self, slot: str, argument: object) -> str:
+        if isinstance(argument, Selector):
+            return self.selector(argument)
+        if isinstance(argument, Output):
+            return "secret " * argument.secret + argument.name
+        if isinstance(argument, int | float):
+            return format_duration(argument)
+        assert isinstance(argument, str)
+        if slot in _WORDS and re.fullmatch(r"[A-Za-z][\w./$]*", argument):
+            return argument
+        return self.string(argument, named=slot not in (*_WORDS, "REGEX"))
+
+    def selector(self, selector: Selector) -> str:
+        last_resort = [str(selector.position)] if selector.position else []
+        return " or ".join([*map(self._query, selector.queries), *last_resort])
+
+    def _query(self, query: Query) -> str:
+        value = self.string(query.value, named=query.by_words and query.kind != "regex")
+        words = [value if query.kind == "text" else f"{query.kind} {value}"]
+        words += [f"{relation} {self._query(anchor)}" for relation, anchor in query.relations]
+        return " ".join([*words, *query.states, *[f"nth {query.nth}"] * bool(query.nth)])
+
+    def string(self, text: str, named: bool = True) -> str:
+        written = self.template(text, named)
+        if re.search(r"[\r\n]", written):
+            raise StepError(Cause.UNSUPPORTED, "a recipe cannot hold a line break; give that text as NAME=VALUE")
+        return _quoted(written)
+
+    def template(self, text: str, named: bool = True) -> Template:
+        """The template that the values fill to this text. One that is a template already stays as it is."""
+        if isinstance(text, Template):
+            self.used.update(name for name in self.values if f"{{{name}}}" in text)
+            return text
+        written, opened = "", 0
+        for piece, name in self._pieces(text, named):
+            if name:
+                self.used.add(name)
+                written += f"{{{name}}}"
+                continue
+            for character in piece:
+                doubled = character == "{" or (character == "}" and opened > 0)
+                opened += doubled * (1 if character == "{" else -1)
+                written += character * (1 + doubled)
+        return Template(written)
+
+    def _pieces(self, text: str, named: bool) -> Iterator[tuple[str, str | None]]:
+        """A longer value goes before one that is a part of it. A secret is found in mid-word too."""
+        for name, value in sorted(self.values.items(), key=lambda pair: -len(pair[1])):
+            secret = isinstance(value, Secret) and bool(value.strip())
+            found = re.search(re.escape(value), text) if secret else named and whole_words(value).search(text)
+            if found:
+                yield from self._pieces(text[: found.start()], named)
+                yield found[0], name
+                yield from self._pieces(text[found.end() :], named)
+                return
+        yield text, None
+
+    def recipe(self, task: str, description: str, app: str | None, steps: list[str]) -> str:
+        """The whole file. It declares the values that the steps use, each with its present value as the default."""
+        used = {name: value for name, value in self.values.items() if name in self.used}
+        header = [f"format: {FORMAT}", f"task: {_header_value(task)}"]
+        if description := " ".join(Writer(self.values).template(description).split()):
+            header.append(f"description: {_header_value(description[:300])}")
+        header += [f"app: {app}"] * bool(app)
+        for name, value in used.items():
+            if isinstance(value, Secret):
+                header.append(f"secret: {name}")
+            else:
+                header.append(f"param: {name}" + f" = {_header_value(value)}" * (not re.search(r"[\r\n]", value)))
+        lines = [re.sub(r"^( *)", r"  \1- ", step) for step in steps]
+        return "\n".join([*header, "", "steps:", *lines, ""])
+
+
+def _quoted(text: str) -> str:
+    # A backslash needs no escape before other characters, which keeps a regex readable.
+    return '"' + re.sub(r'\\(?=["\\]|$)|"', lambda found: "\\" + found[0], text) + '"'
+
+
+def _header_value(text: str) -> str:
+    plain = text == text.strip() and text[:1] not in '"“”„' and not re.search(r"(^|\s)#(\s|$)", text)
+    return text if plain else _quoted(text)

@@ -25,6 +25,7 @@ from tapwright.screen.controls import switch_of
 from tapwright.screen.match import best, match
 from tapwright.screen.risk import Risk, risks_in, risks_of
 from tapwright.screen.selector import Selector
+from tapwright.screen.text import fold
 from tapwright.screen.tree import Node
 
 MOST_TURNS = 6
@@ -102,7 +103,14 @@ class _Mending:
             lines.append(f"{'BROKEN:' if one is gap.step else '-'} {inert(shown[:200])}")
         return "\n".join(lines)
 
+    def _heed_guards(self, node: Node | None) -> None:
+        """A guard does not stop the step that is aimed at its words, if the recipe's author aimed it there."""
+        for guard in self._sight.handset.rules.guards:
+            if node and any(fold(guard.text) == fold(label) for one in node.labelled() for label in one.labels):
+                raise StepError(Cause.GUARD, guard.message)
+
     def _vet(self, move: Taken) -> None:
+        self._heed_guards(move.node)
         point, screen = self._last_press
         now = move.before.screen
         if point and screen and now and move.node and move.node.area.holds(point) and now.shape == screen.shape:
@@ -114,12 +122,15 @@ class _Mending:
         with step(self._sight, f"look for {target}", depth=depth):
             screen = self._pilot.look().screen
             found = best(match(screen, target, self._sight.handset.rules.row_id)) if screen else []
+            if screen and not found:
+                self._sight.heed_guards(screen, target, loosely=True)
             self._found = next((one.node for one in found), None)
             return self._found is not None
 
     def _replace(self, move: Move, view: View) -> None:
         node, name = view.node(move.element), self._gap.step.call.verb.name
         assert node
+        self._heed_guards(node)
         wanted = {name for query in self._target.every_query() for name in names_in(query.value)}
         values = {name: self._gap.values[name] for name in wanted}
         switch = switch_of(node) if name.startswith("turn_") else None

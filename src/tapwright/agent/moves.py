@@ -10,7 +10,7 @@ from tapwright.errors import Cause, StepError, alternatives
 
 KEYS = ("media_play_pause", "media_next", "media_previous", "volume_up", "volume_down")
 """Not every key: Paste would give away the clipboard, and the arrow keys can press what no check has seen."""
-_LONGEST_THOUGHT = 200
+_LONGEST_THOUGHT, _LONGEST_TEXT = 200, 1000
 
 
 @dataclass(frozen=True)
@@ -97,7 +97,8 @@ def schema(keys: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
 
 def move_schema(offered: Collection[str]) -> dict[str, Any]:
     action = {"type": "string", "enum": list(offered)}
-    return schema({"action": action, "element": {"type": "integer"}, "text": {"type": "string"}})
+    text = {"type": "string", "maxLength": _LONGEST_TEXT}
+    return schema({"action": action, "element": {"type": "integer"}, "text": text})
 
 
 def describe(offered: Collection[str]) -> str:

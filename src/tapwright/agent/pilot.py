@@ -108,7 +108,10 @@ class Pilot:
         try:
             screen = next(self._sight.screens(handset.limit(_WITH_VISION if vision else None), judging=True))
         except DeviceError as error:
-            if error.cause is not Cause.SCREEN_UNREADABLE or not vision:
+            if error.cause is not Cause.SCREEN_UNREADABLE:
+                raise
+            if not vision:
+                error.message += "; `do --vision` works from screenshots where there is no tree"
                 raise
             screen = None
         status = handset.status()

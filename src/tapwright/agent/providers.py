@@ -5,13 +5,12 @@ import re
 import warnings
 from collections.abc import Callable
 from functools import partial
-from importlib.util import find_spec
 from inspect import signature
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from tapwright.agent.model import Model
-from tapwright.errors import UsageError, suggestion
+from tapwright.errors import UsageError, needing, suggestion
 
 if TYPE_CHECKING:
     from pydantic_ai.models import Model as Backend
@@ -24,7 +23,6 @@ _COMMON = ("anthropic", "google", "groq", "ollama", "openai", "openrouter")
 _OLLAMA_MISTRAL = re.compile(r"mistral:(latest|instruct|text|v?\d.*)")
 # Their SDKs look for credentials over the network as soon as they are made.
 _CLOUDS = ("google-cloud", "bedrock", "bedrock-mantle")
-_INSTALL = "the agent's libraries are not installed; run `pip install 'tapwright[agent]'`"
 
 
 def open_model(name: str | None, base_url: str | None) -> Model:
@@ -36,11 +34,10 @@ def open_model(name: str | None, base_url: str | None) -> Model:
             "no model is set; pass `--model` or set TAPWRIGHT_MODEL, to PROVIDER:NAME for groq, openai, anthropic or "
             "google, or to NAME with `--base-url URL` for a server of your own"
         )
-    if not (find_spec("pydantic_ai") and find_spec("openai")):
-        raise UsageError(_INSTALL)
-    from pydantic_ai.exceptions import DeprecatedModelWarning, UserError
+    with needing("agent"):
+        from pydantic_ai.exceptions import DeprecatedModelWarning, UserError
 
-    from tapwright.agent.wire import Wire
+        from tapwright.agent.wire import Wire
 
     # It would land in the middle of a run's output, and the provider says so itself once the model is gone.
     warnings.filterwarnings("ignore", category=DeprecatedModelWarning)
@@ -117,7 +114,7 @@ def _provider_class(kind: str) -> "type[Provider[Any]] | None":
         return None
     except ImportError as error:
         if kind in ("anthropic", "google", "groq"):
-            raise UsageError(_INSTALL) from None
+            raise UsageError(f"{kind}'s library is missing; run: pip install 'tapwright[agent]'") from None
         raise UsageError(f"`{kind}:` needs another library; {_clause(error)}") from None
 
 

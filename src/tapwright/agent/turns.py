@@ -114,7 +114,16 @@ class Turns:
     def _prompt(self, view: View, offered: Collection[str]) -> Prompt:
         parts = (self._task, f"Your steps so far:\n{self._history}", str(view), self._warning, "Your next action?")
         instructions = f"{self._role}\n{_RULES.format(actions=describe(offered))}"
-        return Prompt(instructions, "\n\n".join(filter(None, parts)), move_schema(offered), view.picture)
+        return Prompt(
+            instructions, "\n\n".join(filter(None, parts)), move_schema(_possible(offered, view)), view.picture
+        )
+
+
+def _possible(offered: Collection[str], view: View) -> list[str]:
+    """A small model that is offered `type` types, field or no field."""
+    fields = [node for node in view.nodes if node.editable]
+    lacking = {"type": not fields, "enter": not any(field.focused for field in fields), "tap": not view.nodes}
+    return [action for action in offered if not lacking.get(action)]
 
 
 def _read(offered: Collection[str], view: View, reply: str) -> Move:

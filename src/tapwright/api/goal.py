@@ -8,11 +8,15 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, cast
 
+from tapwright.agent import providers
 from tapwright.agent.fence import Confirm, Fence, allowances
+from tapwright.agent.goal import Pursuit
 from tapwright.agent.limits import LONGEST_GOAL, Limits
 from tapwright.agent.model import Model
+from tapwright.agent.pilot import Course
+from tapwright.agent.scribe import Scribe
 from tapwright.api.work import Work
-from tapwright.errors import OUT_OF_REACH, Cause, PhoneError, StepError, UsageError, needing
+from tapwright.errors import OUT_OF_REACH, Cause, PhoneError, StepError, UsageError
 from tapwright.phone.phone import Phone
 from tapwright.phone.secrets import Secret
 from tapwright.recipes.library import SUFFIX
@@ -62,9 +66,6 @@ def _several(given: str | Sequence[str]) -> Sequence[str]:
 
 
 def model_of(model: object, base_url: str | None) -> Model:
-    with needing("agent"):
-        from tapwright.agent import moves, providers  # noqa: F401 - so that `perform` cannot find pydantic missing
-
     if isinstance(model, Model):
         return model
     if isinstance(model, str | None):
@@ -157,10 +158,6 @@ class Errand(Work):
         return "a goal"
 
     def perform(self, phone: Phone, recorder: Recorder) -> None:
-        from tapwright.agent.goal import Pursuit
-        from tapwright.agent.pilot import Course
-        from tapwright.agent.scribe import Scribe
-
         course = Course(Fence(self.allow, self.confirm, self.goal), self.values, self.vision)
         recorder.facts["model"] = self.model.name
         try:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from tapwright.agent.fence import Confirm, allowances
+from tapwright.agent.healer import Healer
 from tapwright.agent.model import Model
 from tapwright.api.goal import model_of
 from tapwright.errors import Cause, StepError, UsageError
@@ -51,8 +52,6 @@ class Healing:
         return cls(model_of(model, base_url), allowances(allow), confirm, write, {path: _read(path) for path in paths})
 
     def begin(self, phone: Phone, recorder: Recorder) -> OnMissing:
-        from tapwright.agent.healer import Healer
-
         recorder.facts["model"] = self.model.name
         return Healer(phone, self.model, self.allow, self.confirm)
 

@@ -10,7 +10,7 @@ from tapwright.phone.secrets import Secret
 from tapwright.recipes.model import FORMAT
 from tapwright.recipes.signature import Call
 from tapwright.recipes.slots import Output
-from tapwright.recipes.template import Template
+from tapwright.recipes.template import Template, fill, names_in
 from tapwright.screen.selector import Query, Selector
 from tapwright.screen.text import whole_words
 
@@ -60,12 +60,12 @@ class Writer:
         return _quoted(written)
 
     def template(self, text: str, named: bool = True) -> Template:
-        """The template that the values fill to this text. One that is a template already stays as it is."""
-        if isinstance(text, Template):
-            self.used.update(name for name in self.values if f"{{{name}}}" in text)
-            return text
+        """The template that the values fill to this text. One that names values already stays as it is."""
+        if names := names_in(text):
+            self.used.update(names)
+            return Template(text)
         written, opened = "", 0
-        for piece, name in self._pieces(text, named):
+        for piece, name in self._pieces(fill(text, {}), named):
             if name:
                 self.used.add(name)
                 written += f"{{{name}}}"

@@ -69,7 +69,8 @@ class Namer:
         yield from rows if self.near_miss else ()
         yield from (*whole, *self._inside_ids(node, whole), *rows, *valued, *self._inside_ids(node, valued))
         neighbours = [other for other in _row_of(node).labelled() if other.visible and other is not node]
-        of_value = [other for other in neighbours if other not in labels and self._is_value(other)]
+        listed = any(above.is_list for above in node.lineage())
+        of_value = [other for other in neighbours if listed and other not in labels and self._is_value(other)]
         if beside:
             yield from (query for other in of_value for query in self._by_words(other)[:1])
         yield from self._related(own, of_value)

@@ -101,7 +101,8 @@ DELETE = Verbs(
     alone="forget, unpair, bin",
     foretold=rf"""
         {_WILL} {_FEW}(?:deleted?|removed?|erased?|lost|lose|discard(?:ed)?|wiped?|cleared|uninstalled)
-        (?:cannot|cant|can not) be (?:undone|recovered|restored), deletion, moved to (?:the )?(?:trash|bin)
+        (?:cannot|cant|can not) be (?:undone|recovered|restored), gone for(?: good|ever)
+        deletion, moved to (?:the )?(?:trash|bin)
         (?:eliminar|borrar|perder)án?, (?:excluíd|apagad|removid)[oa]s?, (?:sera|seront) (?:\S+ )?(?:supprim|effac)\w+
         gelöscht, verwijderd, (?:verrà|verranno|sarà|saranno) eliminat\w, буд[еу]т удал\w+, silinecek\w*, dihapus
     """,

@@ -215,7 +215,7 @@ def test_without_the_extra_the_module_imports_and_says_how_to_install_it():
         "import sys; sys.modules['pydantic_ai'] = None\n"
         "from tapwright.agent.providers import open_model; open_model('groq:x', None)"
     )
-    assert done.stderr.endswith("pip install 'tapwright[agent]'`\n")
+    assert done.stderr.endswith("pip install 'tapwright[agent]'\n")
 
 
 @each_provider

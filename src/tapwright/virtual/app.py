@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from tapwright.virtual.anr import Hang
 from tapwright.virtual.fields import Field
 from tapwright.virtual.views import Action, Rect, View, column, frame
 from tapwright.virtual.windows import KEYBOARD, NAVIGATION_BAR, SCREEN, STATUS_BAR, Window, WindowType
@@ -86,6 +87,7 @@ class App:
         """Lose what dies with the process."""
         self.pid: int | None = None
         self.queued: list[tuple[float, Action]] | None = None  # While wedged: input, and when it came.
+        self.hang: Hang | None = None
         self.stack: list[Page] = [self.home]
         self.shown_activity = self.activity
         self.session: MediaSession | None = None

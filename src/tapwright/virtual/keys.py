@@ -62,6 +62,9 @@ def deliver(phone: VirtualPhone, key: str) -> None:
             phone.keyguard.cancel()
     elif key == "HOME":
         phone.start(phone.launcher)
+    elif app.hang:
+        if not app.hang.asking:  # Back does not cancel the dialog.
+            phone.dispatch(lambda: deliver(phone, key))
     elif key == "BACK":
         window = focused(phone.windows())
         if app.keyboard:

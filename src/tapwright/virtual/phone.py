@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from typing import Any, Literal
 
 from tapwright.virtual import shell
+from tapwright.virtual.anr import Hang
 from tapwright.virtual.app import App
 from tapwright.virtual.apps import Launcher, Messages, Music, Settings
 from tapwright.virtual.captured import CapturedApp
@@ -26,7 +27,7 @@ from tapwright.virtual.ledger import Entry, Kind, Via
 from tapwright.virtual.stream import Stream
 from tapwright.virtual.system_ui import window_stack
 from tapwright.virtual.timeline import Clock, RealClock, Timeline
-from tapwright.virtual.views import Action, Point, Rect
+from tapwright.virtual.views import Action, Point, Rect, inert
 from tapwright.virtual.windows import SCREEN, Window
 
 State = Literal["device", "offline", "unauthorized"]
@@ -54,6 +55,7 @@ class VirtualPhone:
         self.companion: Companion = Companion(self)
         self.files: dict[str, bytes] = {}
         self.log: list[LogLine] = []
+        self.anrs: list[tuple[float, str]] = []  # The drop box: when, and the report.
         self.notifications: dict[tuple[str, int], Notification] = {}
         self.keyguard = Keyguard(last_activity=self.clock.now())
         self.dumping = False
@@ -169,15 +171,33 @@ class VirtualPhone:
             for _, effect in queued or ():
                 effect()
 
-    def crash(self, package: str) -> None:
+    def hang(self, frames: Sequence[str], seconds: float = math.inf, *, mid_input: bool = True) -> None:
+        """Block the main thread of the app in front. Unlike a wedge, this leads to an ANR.
+
+        `mid_input` leaves the current touch unfinished. Without it, the 5 s start at the next input.
+        """
+        with self.current():
+            app = self.foreground
+            app.hang, app.queued = Hang(app, tuple(frames)), []
+            if seconds < math.inf:
+                self.schedule(seconds, app.hang.end)
+            if mid_input:
+                self.dispatch(inert)
+
+    def crash(
+        self,
+        package: str,
+        exception: str = "java.lang.IllegalStateException: Simulated crash",
+        frames: Sequence[str] = (),
+    ) -> None:
         with self.current():
             app = self.apps[package]
             self.spawn(app)
             for line in (
                 "FATAL EXCEPTION: main",
                 f"Process: {package}, PID: {app.pid}",
-                "java.lang.IllegalStateException: Simulated crash",
-                f"\tat {app.qualified(app.activity)}.onResume(Unknown Source:12)",
+                exception,
+                *(f"\tat {call}" for call in frames or [f"{app.qualified(app.activity)}.onResume(Unknown Source:12)"]),
             ):
                 self.write_log("E", "AndroidRuntime", line, app, buffer="crash")
             self.write_log("I", "ActivityManager", f"Process {package} (pid {app.pid}) has died: fg  TOP")
@@ -250,10 +270,13 @@ class VirtualPhone:
 
     def dispatch(self, effect: Action) -> None:
         """Hand a touch or text to the app in front."""
-        if self.foreground.queued is None:
+        app = self.foreground
+        if app.queued is None or (app.hang and app.hang.asking):
             self.react(effect)
         else:
-            self.foreground.queued.append((self.now(), effect))
+            app.queued.append((self.now(), effect))
+            if app.hang:
+                app.hang.watch()
 
     def note_activity(self) -> None:
         self.keyguard.last_activity = self.now()

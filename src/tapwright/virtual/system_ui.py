@@ -38,6 +38,7 @@ def window_stack(phone: VirtualPhone) -> list[Window]:
         _lock_screen(guard, phone.api) if guard.showing or phone.api >= 30 else None,
         None if captured else _status_bar(),
         _keyboard(phone),
+        app.hang.dialog() if app.hang and app.hang.asking and not guard.showing else None,
         *shown,
         *hidden,
     ]

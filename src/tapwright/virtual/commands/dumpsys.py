@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from tapwright.virtual.app import MediaSession
-from tapwright.virtual.commands import access, activity, dispatcher, notification, package, vitals, window
+from tapwright.virtual.commands import access, activity, dispatcher, dropbox, notification, package, vitals, window
 from tapwright.virtual.shell import Call, Refused, ShellResult, printed
 
 if TYPE_CHECKING:
@@ -112,6 +112,7 @@ _REPORTS = {
     "accessibility": access.accessibility,
     "activity activities": activity.activities,
     "battery": vitals.battery,
+    "dropbox --print data_app_anr": dropbox.anrs,
     "input_method": _input_method,
     "media_session": _media_session,
     "notification --noredact": notification.notifications,

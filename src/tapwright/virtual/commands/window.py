@@ -25,8 +25,10 @@ def wm(call: Call) -> ShellResult:
     phone = call.phone
     if call.args == ["size"]:
         return printed(f"Physical size: {_natural_size(phone)}")
+    if call.args == ["density"]:
+        return printed("Physical density: 420")
     if call.args != ["dismiss-keyguard"]:
-        raise Refused("only size and dismiss-keyguard")
+        raise Refused("only size, density and dismiss-keyguard")
     with phone.receiving("dismiss_keyguard"):
         phone.react(phone.keyguard.dismiss)
     return printed()

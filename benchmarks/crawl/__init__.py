@@ -1,0 +1,1 @@
+"""Generated apps with known ground truth, for measuring a crawl."""

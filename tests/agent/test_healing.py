@@ -7,6 +7,7 @@ from benchmarks.agent.moves import Move
 from benchmarks.agent.tasks import prepare
 from tapwright import UsageError
 from tapwright.recipes import library
+from tapwright.virtual.apps import messages
 from tests.scripted import Scripted, heal, tap
 
 SEND = """app: demo.messages
@@ -166,3 +167,28 @@ def test_a_file_that_was_edited_during_the_run_is_left_alone(rig):
 def test_a_bundled_recipe_is_not_written(rig):
     with pytest.raises(UsageError, match="is bundled"):
         heal(rig, Scripted(), library.locate("dark_theme"))
+
+
+@pytest.mark.parametrize(("target", "row"), [('exact "{to}"', "Ana Maria"), ('exact "Zoe"', "Ben")])
+def test_a_row_that_merely_resembles_the_missing_one_gets_no_message(rig, monkeypatch, target, row):
+    monkeypatch.delitem(messages.RECEIVED, "Ana")
+    path = rig.write("send", SEND.replace('exact "{to}"', target))
+    result = heal(rig, Scripted(then=replace(row)), path, {"to": "Ana"})
+    assert (result.cause, rig.virtual.taps) == ("not_found", [])
+
+
+def test_a_person_can_say_that_a_row_was_renamed(rig):
+    path = rig.write("send", SEND.replace('exact "{to}"', '"Benjamin"'))
+    assert heal(rig, Scripted(replace("Ben")), path, confirm=lambda question: '"Ben"' in question).ok
+    assert sent(rig) == [("Ben", "hi")]
+
+
+@pytest.mark.parametrize("after", ["home", 'tap "Navigate up"'])
+def test_the_check_after_a_send_is_final_whatever_follows_it(rig, after):
+    path = rig.write("send", SEND.replace("Delivered", "Read") + f"  - {after}\n")
+    assert (heal(rig, model := Scripted(), path).cause, model.prompts) == ("not_found", [])
+
+
+def test_healing_adds_no_step_that_sends(rig):
+    path = rig.write("send", SEND.replace('tap "Send" 5s', 'tap "Attach"'))
+    assert (heal(rig, Scripted(tap("Send")), path).cause, sent(rig)) == ("not_found", [])

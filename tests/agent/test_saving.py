@@ -4,6 +4,9 @@ import pytest
 
 from benchmarks.agent.moves import Move
 from benchmarks.agent.tasks import done, fill, launch
+from tapwright import UsageError
+from tapwright.virtual.app import App
+from tapwright.virtual.views import button, column, text
 from tests.scripted import Scripted, pursue, tap
 
 BACK = Move("back")
@@ -77,3 +80,28 @@ def test_the_final_check_is_one_that_did_not_hold_before_the_last_step(saved):
 def test_a_failed_run_saves_nothing(rig):
     assert pursue(rig, Scripted(launch("Music")), save=rig.folder / "x.recipe").cause == "gave_up"
     assert not (rig.folder / "x.recipe").exists()
+
+
+class Alarm(App):
+    package, label, hour = "demo.alarm", "Alarm", 7
+
+    def home(self):
+        return column(text(f"{self.hour}:00"), button("Later on", lambda: setattr(self, "hour", self.hour + 1)))
+
+
+def test_taps_that_change_only_a_time_are_no_detour_and_no_loop(stocked, saved):
+    stocked.virtual.add_app(Alarm())
+    assert saved(launch("Alarm"), *[tap("Later on")] * 3, done("10:00")).count('tap "Later on"') == 3
+
+
+def test_a_button_is_not_named_after_a_value_that_happens_to_be_its_word(stocked, saved):
+    saved(
+        launch("Messages"), tap("Ben"), fill("Message", "send"), tap("Send"), done("Delivered"), values={"text": "send"}
+    )
+    assert stocked.run(str(stocked.folder / "saved.recipe"), text="hello").ok
+    assert stocked.virtual.app("demo.messages").sent[1] == ("Ben", "hello")
+
+
+def test_two_values_that_are_equal_cannot_be_saved(saved):
+    with pytest.raises(UsageError, match="could not tell them apart"):
+        saved(values={"to": "Ana", "text": "ana"})

@@ -5,12 +5,13 @@ from collections.abc import Callable, Collection, Iterable
 from tapwright.android.system_ui import SYSTEM_UI, is_system_dialog
 from tapwright.errors import Cause, StepError, UsageError, alternatives
 from tapwright.screen.outline import summary
-from tapwright.screen.risk import Risk, risks_of
+from tapwright.screen.risk import Risk, risks_of, risks_of_enter
 from tapwright.screen.text import fold, quote, whole_words
 from tapwright.screen.tree import Node, Screen
 
 GUARDED = frozenset({Risk.PAY, Risk.DELETE, Risk.GRANT})
 Confirm = Callable[[str], bool]
+_GENERIC = ("android", "app", "apps", "mobile", "client", "google", "samsung", "sec", "lite", "free", "main")
 _SENTENCE = 4  # words from which a label may be an order
 
 
@@ -47,7 +48,8 @@ class Fence:
             return None
         if self.apps:
             return f"{package} is not among the allowed apps ({', '.join(self.apps)})"
-        names = [whole_words(fold(name)) for name in (package, package.rpartition(".")[2], label) if name]
+        parts = [part for part in package.split(".")[1:] if part not in _GENERIC]
+        names = [whole_words(fold(name)) for name in (package, *parts, label) if name]
         if not self._goal or package in (*self._visited, self.home) or any(name.search(self._goal) for name in names):
             return None
         if any(name.search(sentence) for name in names for sentence in self._sentences):
@@ -65,6 +67,9 @@ class Fence:
             self.vet_app("", icon)
         self.vet_risks(risks_of(node), node)
 
+    def vet_enter(self, field: Node) -> None:
+        self.vet_risks(risks_of_enter(field), field)
+
     def vet_risks(self, risks: Collection[Risk], node: Node) -> None:
         if (guarded := self._guarded(risks)) and _question(guarded, node) not in self._agreed:
             raise _unasked(guarded, quote((node.control or node).caption, 80))
@@ -81,10 +86,11 @@ class Fence:
     def ask_unseen(self, risks: Collection[Risk], what: str) -> None:
         """For a press by position, of which only the model's own account is known."""
         guarded = self._guarded(risks)
-        if guarded and not (
-            self._confirm and self._confirm(f"The model wants to press {what}, which may {guarded[0]}.")
-        ):
+        if guarded and not self.confirms(f"The model wants to press {what}, which may {guarded[0]}."):
             raise _unasked(guarded, what)
+
+    def confirms(self, question: str) -> bool:
+        return self._confirm is not None and self._confirm(question)
 
     def forget(self) -> None:
         self._agreed.clear()

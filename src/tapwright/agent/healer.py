@@ -1,11 +1,12 @@
 """Mends a recipe's step whose target is gone, with the least that a model can be trusted to decide."""
 
+import re
 from collections.abc import Collection
 from dataclasses import replace
 
 from tapwright.agent.asking import Asker
 from tapwright.agent.detours import direct, verb
-from tapwright.agent.fence import Confirm, Fence
+from tapwright.agent.fence import GUARDED, Confirm, Fence
 from tapwright.agent.model import Model
 from tapwright.agent.moves import Move
 from tapwright.agent.pilot import Course, Pilot, Taken
@@ -15,7 +16,7 @@ from tapwright.agent.view import View, inert
 from tapwright.errors import Cause, StepError
 from tapwright.phone.phone import Phone, sight_of
 from tapwright.phone.steps import step
-from tapwright.recipes.mends import Gap, Mend
+from tapwright.recipes.mends import Gap, Mend, risks_meant
 from tapwright.recipes.model import Step, Use, walk
 from tapwright.recipes.selectors import fill_selector
 from tapwright.recipes.template import Template, fill, names_in
@@ -23,9 +24,9 @@ from tapwright.recipes.verbs import read_step
 from tapwright.recipes.writer import Writer
 from tapwright.screen.controls import switch_of
 from tapwright.screen.match import best, match
-from tapwright.screen.risk import Risk, risks_in, risks_of
+from tapwright.screen.risk import Risk, risks_of
 from tapwright.screen.selector import Selector
-from tapwright.screen.text import fold
+from tapwright.screen.text import fold, quote
 from tapwright.screen.tree import Node
 
 MOST_TURNS = 6
@@ -116,6 +117,18 @@ class _Mending:
         if point and screen and now and move.node and move.node.area.holds(point) and now.shape == screen.shape:
             message = "the step before pressed that to no effect, and healing never presses twice"
             raise StepError(Cause.GAVE_UP, message)
+        if move.risks and not GUARDED.issuperset(move.risks):
+            raise StepError(Cause.GAVE_UP, f"healing adds no step that may {' or '.join(sorted(move.risks))}")
+        if move.node and verb(move) == "tap":
+            self._vet_row(move.node)
+
+    def _vet_row(self, node: Node) -> None:
+        """A row that was renamed looks just like another person's row, which matters if something is then sent."""
+        if self._gap.leads_to_risk and not node.window_is_small and any(one.is_list for one in node.lineage()):
+            label = quote(self._sight.handset.secrets.mask(node.caption), 60)
+            question = f"The model takes {label} for `{self._gap.step.line.text}`; what follows cannot be undone."
+            if not self._course.fence.confirms(question):
+                raise StepError(Cause.GAVE_UP, f"only a person can say that the row {label} is the one that is meant")
 
     def _is_back(self, depth: int) -> bool:
         target = fill_selector(self._target, self._gap.values)
@@ -145,10 +158,15 @@ class _Mending:
         writer = Writer(values)
         written = selector and selector.with_values(lambda query: writer.template(query.value, query.by_words))
         # Otherwise a message for someone who is not in the list would be healed into one for someone who is.
-        if written is None or writer.used != wanted:
+        whole = {query.value for query in self._target.every_query() if re.fullmatch(r"\{\w+\}", query.value)}
+        if written is None or writer.used != wanted or not whole <= {query.value for query in written.every_query()}:
             raise StepError(Cause.GOAL_UNMET, "that element does not show the value that the step asks for")
+        if not wanted and not node.editable:
+            self._vet_row(node)
         if not self._gap.step.call.verb.looks or isinstance(self._gap.following, Step):
-            meant = {risk for query in self._target.queries for risk in risks_in(query.value.replace("_", " "))}
+            following = self._gap.following
+            same = isinstance(following, Step) and self._target in following.call.arguments
+            meant = risks_meant(following if same and isinstance(following, Step) else self._gap.step)
             self._course.fence.ask(risks_of(node) - meant, node, self._sight.handset.secrets.mask)
         self._sight.handset.journal.page.text = f"use {selector}"
         self._found, self._replacement = node, written

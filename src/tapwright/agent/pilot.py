@@ -4,10 +4,12 @@ import re
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import takewhile
 
 from tapwright.agent.fence import Fence
 from tapwright.agent.moves import Malformed, Move
-from tapwright.agent.view import View, shrunk
+from tapwright.agent.view import View, shrunk, timeless
 from tapwright.errors import Cause, DeviceError, StepError
 from tapwright.phone.phone import Phone, sight_of
 from tapwright.phone.pictures import screenshot
@@ -16,12 +18,13 @@ from tapwright.phone.secrets import Secret
 from tapwright.recipes.signature import Call
 from tapwright.recipes.verbs import call_of
 from tapwright.recipes.writer import Writer
+from tapwright.screen.meaning import commits
 from tapwright.screen.naming import Namer
 from tapwright.screen.outline import items_by_node
 from tapwright.screen.risk import Risk, risks_in, risks_of, risks_of_enter
 from tapwright.screen.selector import Position, Selector
 from tapwright.screen.text import fold, words
-from tapwright.screen.tree import Node, Screen
+from tapwright.screen.tree import Node, Screen, WindowKind
 
 _TARGET_TIME = 5.0  # the target was there a moment ago
 _WAIT = 5.0
@@ -120,6 +123,10 @@ class Pilot:
             return View(package, note=f"{objection}, so it is not shown; use back or open")
         view = View(package, keyboard=status.keyboard)
         if screen:
+            others = (
+                w for w in screen.windows if w.kind is not WindowKind.KEYBOARD and self._fence.objection(w.package)
+            )
+            view = replace(view, off_limits=tuple(rect for window in others for rect in window.region))
             screen = screen.only(lambda window: not self._fence.objection(window.package))
             self._fence.saw(screen)
             items = items_by_node(handset.secrets.mask_screen(screen)).values()
@@ -130,7 +137,9 @@ class Pilot:
             why = "; no screenshot is sent, as it may show a secret" * vision
             return replace(view, note=f"the app tells little or nothing about this screen{why}")
         try:
-            return replace(view, note="see the screenshot", picture=shrunk(screenshot(handset.driver, status)))
+            return replace(
+                view, note="see the screenshot", picture=shrunk(screenshot(handset.driver, status), view.off_limits)
+            )
         except StepError as error:
             return replace(view, note=error.message)
 
@@ -193,7 +202,7 @@ class Pilot:
                 handset.secrets.add(step.call.arguments[0])
             handset.vouched = False
             self._sight.looks.refresh()
-            same = (lambda node: _vet_same(shown, node)) if (shown := step.node) else None
+            same = partial(_vet_same, step) if step.node else None
             with handset.under(replace(handset.rules, warden=self._fence, vet_target=same)):
                 self._send(step)
         except OutcomeUnknown:
@@ -217,12 +226,13 @@ class Pilot:
             self._fence.ask_unseen(step.risks, f"the screen {step.call.arguments[0]}")
 
     def _refuse_double(self, step: Taken) -> None:
-        last = next((one for one in reversed(self._course.trail) if one.call.verb.name != "sleep"), None)
-        if last and (last.call, last.before.state) == (step.call, step.before.state):
-            if last.in_doubt and step.call.verb.name in ("tap", "long_press", "key", "back"):
+        """Looks back for as long as the screen has stayed the same."""
+        for earlier in takewhile(lambda one: one.before.lasting == step.before.lasting, reversed(self._course.trail)):
+            presses = step.call.verb.name in ("tap", "long_press", "key", "back")
+            if earlier.in_doubt and presses and earlier.call == step.call:
                 raise DeviceError(Cause.OUTCOME_UNKNOWN, OutcomeUnknown("the screen does not show it").message)
-            if last.risks:
-                message = f"that may {' or '.join(last.risks)}, and the first press may yet take effect"
+            if risks := sorted(set(earlier.risks) & set(step.risks)):
+                message = f"that may {' or '.join(risks)}, and the first press may yet take effect"
                 raise StepError(Cause.REFUSED, f"{message}, so it is not pressed twice; wait, or look elsewhere")
 
     def _send(self, step: Taken) -> None:
@@ -230,12 +240,6 @@ class Pilot:
         if call.verb.name == "sleep":
             self._await_change(step.before)
             return
-        if step.node and call.verb.name == "key":
-            focused = sight.one().focused_field
-            if focused is None:
-                raise StepError(Cause.NOT_FOUND, _CHANGED)
-            self._handset.rules.vet_press(focused)
-            self._fence.vet_risks(risks_of_enter(focused), focused)
         arguments = call.bind({})
         if call.verb.name in ("tap", "long_press", "type", "scroll"):
             arguments = (*arguments[:-1], _TARGET_TIME)
@@ -251,15 +255,24 @@ class Pilot:
         self._handset.sleep(limit)
 
 
-def _words(screen: Screen) -> set[str]:
-    return {_DIGITS.sub("0", node.label) for node in screen.labelled() if node.window.active}
+def _words(screen: Screen, digits: bool = False) -> list[str]:
+    """In reading order, without what changes by typing or with the time."""
+    labels = (timeless(node.label) for node in screen.labelled() if node.window.active and not node.editable)
+    return [label if digits else _DIGITS.sub("0", label) for label in labels]
 
 
-def _vet_same(shown: Node, found: Node) -> None:
-    """The same words can name another thing: a second dialog's OK, or the row that moved into this one's place."""
-    before, now = _words(shown.screen), _words(found.screen)
-    is_dialog = shown.root.area.area * 1.5 < shown.screen.bounds.area
-    alike = before == now if is_dialog else 2 * len(before & now) >= len(before | now)
+def _vet_same(step: Taken, found: Node) -> None:
+    """The same words can name another thing: a second dialog's OK, or the next product's Add to cart.
+
+    The more a press can do, the less may have changed.
+    """
+    shown = step.node
+    assert shown
+    before, now = _words(shown.screen, bool(step.risks)), _words(found.screen, bool(step.risks))
+    if step.risks or shown.window_is_small or commits(shown.caption):
+        alike = before == now
+    else:
+        alike = 2 * len({*before} & {*now}) >= len({*before, *now})
     if not (alike and found.window.package == shown.window.package and _around(found) == _around(shown)):
         raise StepError(Cause.NOT_FOUND, _CHANGED)
 
@@ -267,4 +280,4 @@ def _vet_same(shown: Node, found: Node) -> None:
 def _around(node: Node) -> str:
     """The title of the list item that holds the node, if one does."""
     row = next((above for above in node.lineage() if above.parent and above.parent.is_list), None)
-    return "" if row is None or node.editable else re.sub(r"\d+:\d\d", "", row.caption)
+    return "" if row is None or node.editable else timeless(row.caption)

@@ -9,6 +9,7 @@ from tapwright.errors import Cause, StepError
 from tapwright.phone.phone import Phone, sight_of
 from tapwright.recipes.signature import Call
 from tapwright.recipes.writer import Writer
+from tapwright.screen.match import match
 from tapwright.screen.text import quote
 from tapwright.screen.tree import Node
 
@@ -39,6 +40,7 @@ def prove(
     fresh, shown = pilot.look(), view.node(element)
     cited = shown and _again(view, shown, fresh)
     if checks:
+        _doubt(course, checks, fresh)
         evidence = "; ".join(Writer(course.values).step(check) for check in checks)
     elif cited:
         evidence = quote(fresh.item(cited).label or fresh.item(cited).id)
@@ -65,8 +67,22 @@ def _expect(phone: Phone, course: Course, check: Call) -> None:
         raise StepError(Cause.GOAL_UNMET, f"{failed}; {error.message}") from None
 
 
+def _doubt(course: Course, checks: Sequence[Call], view: View) -> None:
+    """A check can hold for the wrong reason: on another app's screen, or by a draft that was never sent."""
+    for check in checks:
+        if check.argument("SELECTOR") is None:
+            continue
+        selector = check.bind(course.values)[0]
+        found = match(view.screen, selector, shown=True) if view.screen and check.verb.name == "wait" else []
+        typed = found and all(one.node.editable and one.node.value and one.query.by_words for one in found)
+        if typed or course.fence.objection(view.package):
+            where = "in a text field" if typed else f"on the screen of {view.package}"
+            message = f"the model said that it was done, but `{Writer().step(check)}` holds only {where}"
+            raise StepError(Cause.GOAL_UNMET, f"{message}; check the expectation, or use a stronger model")
+
+
 def _again(view: View, node: Node, fresh: View) -> Node | None:
     """The node of a later view that says the same, and of several the one in the same place."""
-    said = view.state[view.nodes.index(node) + 1]
-    same = [other for other, state in zip(fresh.nodes, fresh.state[1:], strict=True) if state == said]
+    said = view.lasting[view.nodes.index(node) + 1]
+    same = [other for other, state in zip(fresh.nodes, fresh.lasting[1:], strict=True) if state == said]
     return min(same, key=lambda other: other.bounds != node.bounds) if same and fresh.package == view.package else None

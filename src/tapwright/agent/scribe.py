@@ -99,8 +99,17 @@ class Scribe:
                 lines += [self.writer.step(scroll.call) for scroll in scrolls]
             scrolls = []
             warning = " and ".join(word for risk, word in _WARNINGS.items() if risk in move.risks)
-            lines.append(self.writer.step(call) + f"  # this {warning}" * bool(warning))
+            writer = Writer({} if not listed and self._is_fixed(move) else self.writer.values, self.writer.used)
+            lines.append(writer.step(call) + f"  # this {warning}" * bool(warning))
         return lines
+
+    def _is_fixed(self, move: Taken) -> bool:
+        """A button that was there before its words were typed is not named after them, as Send is not by text=send."""
+        caption = fold(move.node.caption) if move.node and verb(move) != "type" else None
+        typing = (
+            one for one in self._course.trail if verb(one) == "type" and fit(fold(one.call.arguments[0]), caption or "")
+        )
+        return any(fold(node.caption) == caption for one in typing for node in one.before.nodes if not node.editable)
 
     def scroll_to(self, target: Selector, node: Node | None) -> str:
         holder = node and _list_of(node)

@@ -6,14 +6,19 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from io import BytesIO
 
+from tapwright.geometry import Rect
 from tapwright.screen.outline import Item
 from tapwright.screen.tree import Node, Screen
 
 _MOST_CHARACTERS = 6000
 _LABEL_LENGTHS = (400, 150, 60)
 _PICTURE_SIDE = 800
-_CLOCK = re.compile(r"\d+[:.]\d\d(?:[:.]\d+)*")
+_CLOCK = re.compile(r"\d+(?::\d\d)+(?:\.\d+)?")
 _TAG = re.compile(r"<(?!U\+|\s|\d)")
+
+
+def timeless(text: str) -> str:
+    return _CLOCK.sub("", text)
 
 
 def inert(text: str) -> str:
@@ -31,6 +36,8 @@ class View:
     nodes: tuple[Node, ...] = ()
     keyboard: bool = False
     note: str = ""
+    off_limits: tuple[Rect, ...] = ()
+    """Where windows of other apps lie, which a picture must not show."""
     picture: bytes | None = field(default=None, repr=False)
 
     @cached_property
@@ -51,9 +58,14 @@ class View:
 
     @cached_property
     def state(self) -> tuple[str, ...]:
-        """Equal when the app shows the same thing, whatever the time and wherever the focus is."""
+        """Equal when the app shows the same thing, wherever the focus is."""
         told = (f"{item.label} {[one for one in item.states if one != 'focused']}" for item in self.items)
-        return (self.package, *(_CLOCK.sub("", text) for text in told))
+        return (self.package, *told)
+
+    @cached_property
+    def lasting(self) -> tuple[str, ...]:
+        """`state`, blind to a clock that ticks."""
+        return tuple(map(timeless, self.state))
 
     def node(self, number: int | None) -> Node | None:
         return self.nodes[number - 1] if number and 0 < number <= len(self.nodes) else None
@@ -67,11 +79,13 @@ def _cut(labels: Iterable[str], length: int) -> tuple[str, ...]:
     return (label if len(label) <= length else label[: length - 1] + "…",) * bool(label)
 
 
-def shrunk(png: bytes) -> bytes:
+def shrunk(png: bytes, blanked: Iterable[Rect]) -> bytes:
     from PIL import Image
 
     with Image.open(BytesIO(png)) as image:
         small = image.convert("RGB")
+    for rect in blanked:
+        small.paste("grey", rect)
     small.thumbnail((_PICTURE_SIDE, _PICTURE_SIDE))
     small.save(jpeg := BytesIO(), "JPEG", quality=70)
     return jpeg.getvalue()

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import combinations
 from os import PathLike
 from pathlib import Path
 from typing import Any, cast
@@ -26,6 +27,7 @@ from tapwright.recipes.verbs import VERBS, read_step
 from tapwright.runs.recorder import Recorder
 from tapwright.runs.result import RunResult
 from tapwright.screen.risk import Risk
+from tapwright.screen.text import fold
 
 CHECKS = ("wait", "wait_gone", "playing", "notification", "foreground")
 
@@ -95,6 +97,12 @@ def check_names(names: Iterable[str]) -> None:
         raise UsageError("a value's name is made of letters, digits and underscores, as in to=Ana")
 
 
+def check_distinct(values: Mapping[str, str]) -> None:
+    for one, other in combinations(values, 2):
+        if fold(values[one]) == fold(values[other]):
+            raise UsageError(f"`{one}` and `{other}` have one value, so a recipe could not tell them apart; change one")
+
+
 def new_recipe_path(file: str | PathLike[str]) -> Path:
     """Finds out before the work, not after it, that its recipe cannot be kept there."""
     path = Path(file).expanduser()
@@ -145,6 +153,7 @@ class Errand(Work):
         if not 0 < len(goal) <= LONGEST_GOAL:
             raise UsageError(f"a goal is 1 to {LONGEST_GOAL} characters of plain language")
         risks, checks = allowances(allow), read_checks(expect, values)
+        check_distinct(plain if save else {})
         opened = model_of(model, base_url)
         path = None if save is None else new_recipe_path(save)
         return cls(goal, values, opened, apps, risks, confirm, checks, path, vision, limits)

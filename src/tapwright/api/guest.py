@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
 
-from tapwright.agent.fence import Fence, allowances
+from tapwright.agent.fence import GUARDED, Fence, allowances
 from tapwright.agent.moves import ON_THE_PHONE, Move
 from tapwright.agent.pilot import Course, Pilot
 from tapwright.agent.proof import prove
@@ -17,7 +17,7 @@ from tapwright.agent.view import View, shrunk
 from tapwright.android.apk import package_of
 from tapwright.android.packages import is_package
 from tapwright.api.connect import Route
-from tapwright.api.goal import check_names, new_recipe_path, read_checks
+from tapwright.api.goal import check_distinct, check_names, new_recipe_path, read_checks
 from tapwright.api.run import Job
 from tapwright.api.work import Work
 from tapwright.clock import Deadline
@@ -30,7 +30,7 @@ from tapwright.recipes.model import Recipe
 from tapwright.recipes.template import names_in
 from tapwright.runs.recorder import Recorder
 from tapwright.runs.result import RunResult
-from tapwright.screen.risk import Risk
+from tapwright.screen.risk import Risk, risks_in
 
 T = TypeVar("T")
 _PURPOSE = "an MCP client"
@@ -140,7 +140,7 @@ class Guest:
             self._course.fence.vet_app(view.package)
             if handset.secrets.may_show(view.screen):
                 raise StepError(Cause.SCREENSHOT_BLOCKED, "the screen may show a secret; use look")
-            return shrunk(phone.screenshot())
+            return shrunk(phone.screenshot(), view.off_limits)
 
         return self._with_phone(work)
 
@@ -169,6 +169,8 @@ class Guest:
                     raise UsageError(f"{member.task} manages an app, which needs the server to be started with --app")
                 if name == "grant" and Risk.GRANT not in self._allow:
                     raise UsageError(f"{member.task} grants a permission, which needs --allow grant")
+                if name == "tap_notification" and (GUARDED - self._allow) & risks_in(call.arguments[0]):
+                    raise UsageError(f"{member.task} presses a notification's button that needs --allow")
                 if names_in(call.argument("FILE", "APK", "GOLDEN")):
                     raise UsageError(f"{member.task} lets a value choose a file, which a client may not do")
                 if name == "install":
@@ -180,6 +182,7 @@ class Guest:
         if not re.fullmatch(r"[A-Za-z0-9][\w-]{0,60}", name):
             raise UsageError("a recipe's name is made of letters, digits, - and _")
         check_names(given)
+        check_distinct(given)
         values = {**given, **self._course.secrets}
         checks = read_checks([check] * bool(check.strip()), values)
         if not (checks or element):

@@ -8,14 +8,30 @@ from tapwright.errors import Cause, StepError
 from tapwright.phone.looks import SETTLE
 from tapwright.phone.sight import Sight
 
+_PRESSING = (KEYS["enter"], KEYS["dpad_center"], KEYS["space"])
+
 
 def key(sight: Sight, code: int) -> None:
     driver = sight.handset.driver
     if code not in SYSTEM_KEYS:
         sight.unaimed(any_app=code == KEYS["back"])
+    if code in _PRESSING:
+        _vet_focused(sight)
     if code in (KEYS["home"], KEYS["app_switch"]) and sight.scope.app:
         sight.scope.admit(driver.home_app())
     sight.act("key", partial(driver.keys, [code]), opens=code != KEYS["back"])
+
+
+def _vet_focused(sight: Sight) -> None:
+    rules = sight.handset.rules
+    if rules.warden is None:
+        return
+    focused = next((node for node in sight.one().nodes() if node.focused and node.window.active), None)
+    if focused is None:
+        raise StepError(Cause.NOT_FOUND, "nothing has the focus, so there is no telling what the key would press")
+    rules.vet_press(focused)
+    if focused.editable:
+        rules.warden.vet_enter(focused)
 
 
 def hide_keyboard(sight: Sight) -> bool:

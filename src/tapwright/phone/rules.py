@@ -36,6 +36,8 @@ class Warden(Protocol):
     def vet_press(self, node: Node) -> None:
         """Gets the very node that is about to be pressed, from the screen that was read for that."""
 
+    def vet_enter(self, field: Node) -> None: ...
+
     def vet_app(self, package: str) -> None: ...
 
 

@@ -156,7 +156,7 @@ class Sight:
     def unaimed(self, any_app: bool = False) -> Status:
         """Checks what can be checked before input that is aimed at no element: guards, pop-ups and the app in front."""
         rules = self.handset.rules
-        if rules.guards or rules.dismissals or self.handset.driver.fast:
+        if rules.guards or rules.dismissals or rules.warden or self.handset.driver.fast:
             with tolerating_unreadable():
                 next(self.screens(self.handset.limit(0.001)))
         elif self.health.await_input_taken(self.handset.limit(None)):

@@ -77,6 +77,7 @@ def tap_notification(handset: Handset, button: str, package: str | None, timeout
     for posted in _posted(handset, limit, lambda one: package in (None, one.package)):
         for action in posted.actions:
             if fold(action) == fold(button):
+                handset.rules.vet_app(posted.package)
                 handset.journal.page.matched = action
                 press = partial(handset.driver.press_notification, posted.key, action)
                 handset.send("notification button", press, gated=action in posted.need_unlock)

@@ -117,6 +117,9 @@ def _position(sight: Sight, position: Position, fallback: bool) -> Point:
     if not status.display.holds(point):
         size = f"{status.display.width}x{status.display.height}"
         raise StepError(Cause.NOT_FOUND, f"{position} is outside the {size} display; give it in percent")
+    for node in sight.looks.current.nodes() if sight.handset.rules.warden and sight.looks.current else ():
+        if node.clickable and not node.is_backdrop and node.area.holds(point):
+            sight.handset.rules.vet_press(node)
     sight.handset.journal.note(f"pressed by position, {position}, without seeing what is there", degraded=fallback)
     return point
 

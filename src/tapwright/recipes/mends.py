@@ -8,7 +8,9 @@ from pathlib import Path
 
 from tapwright.errors import Cause, StepError
 from tapwright.recipes.model import Recipe, Statement, Step, Use, walk
+from tapwright.screen.risk import Risk, risks_in
 
+_NO_WORK = ("scroll", "scroll_to", "back", "home", "hide_keyboard", "stop_app", "clear_data")
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 
 
@@ -25,16 +27,39 @@ class Gap:
 
     @property
     def may_be_mended(self) -> bool:
-        """Never a final check, a wait with `retry` or a step of `finally:`. A guard or a lock has another cause."""
+        """Never a final check, a wait with `retry` or a step of `finally:`. A guard or a lock has another cause.
+
+        The check that follows a step that sends, pays or deletes is final too, whatever comes after it.
+        """
         steps = list(walk(self.recipe.steps))
         if self.error.cause is not Cause.NOT_FOUND or self.step.call.retry or self.step not in steps:
             return False
-        rest = steps[steps.index(self.step) :]
-        return any(isinstance(one, Use) or (isinstance(one, Step) and not _checks(one)) for one in rest)
+        at = steps.index(self.step)
+        checked = next(filter(_works, reversed(steps[: at + 1])), None)
+        return any(map(_works, steps[at:])) and not (self.step.call.verb.looks and checked and _is_risky(checked))
+
+    @property
+    def leads_to_risk(self) -> bool:
+        """Whether a later step sends, pays or deletes, and so depends on where this one leads."""
+        steps = list(walk(self.recipe.steps))
+        used = (one for member in self.recipe.family()[1:] for one in member.statements())
+        return any(map(_is_risky, (*steps[steps.index(self.step) + 1 :], *used)))
 
 
-def _checks(step: Step) -> bool:
-    return step.call.verb.looks or step.call.verb.name == "scroll_to"
+def risks_meant(step: Step) -> set[Risk]:
+    """What its author knew that it does, going by its words."""
+    target = step.call.argument("TARGET", "SELECTOR") if step.call.verb.name in ("tap", "tap_if") else None
+    return {risk for query in target.queries for risk in risks_in(query.value.replace("_", " "))} if target else set()
+
+
+def _is_risky(statement: Statement) -> bool:
+    return isinstance(statement, Step) and bool(risks_meant(statement))
+
+
+def _works(statement: Statement) -> bool:
+    if isinstance(statement, Step):
+        return not statement.call.verb.looks and statement.call.verb.name not in _NO_WORK
+    return isinstance(statement, Use)
 
 
 @dataclass(frozen=True)

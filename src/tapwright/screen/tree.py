@@ -253,6 +253,11 @@ class Node:
         """Maps, web pages and page roots are often clickable, yet a tap means something else at each spot."""
         return self.bounds.area * 2 > self.screen.bounds.area or self.role == "WebView"
 
+    @property
+    def window_is_small(self) -> bool:
+        """Whether it is in a dialog or a menu, and not on a page."""
+        return self.root.area.area * 1.5 < self.screen.bounds.area
+
     @cached_property
     def control(self) -> "Node | None":
         """The thing that a tap here presses: the nearest clickable ancestor, or the item of a clickable list."""

@@ -52,6 +52,7 @@ class Cause(StrEnum):
     MODEL_REFUSED = "model_refused"
     MODEL_UNAVAILABLE = "model_unavailable"
     MODEL_MALFORMED = "model_malformed"
+    CRAWL_BLOCKED = "crawl_blocked"
 
     PHONE_LOCKED = "phone_locked"
     LOCK_UNREADABLE = "lock_unreadable"

@@ -9,10 +9,10 @@ from itertools import takewhile
 
 from tapwright.agent.fence import Fence
 from tapwright.agent.moves import Malformed, Move
-from tapwright.agent.view import View, shrunk, timeless
+from tapwright.agent.view import PICTURE_SIDE, View, timeless
 from tapwright.errors import Cause, DeviceError, StepError
 from tapwright.phone.phone import Phone, sight_of
-from tapwright.phone.pictures import screenshot
+from tapwright.phone.pictures import screenshot, shrunk
 from tapwright.phone.recovery import OutcomeUnknown
 from tapwright.phone.secrets import Secret
 from tapwright.recipes.signature import Call
@@ -138,7 +138,9 @@ class Pilot:
             return replace(view, note=f"the app tells little or nothing about this screen{why}")
         try:
             return replace(
-                view, note="see the screenshot", picture=shrunk(screenshot(handset.driver, status), view.off_limits)
+                view,
+                note="see the screenshot",
+                picture=shrunk(screenshot(handset.driver, status), PICTURE_SIDE, view.off_limits),
             )
         except StepError as error:
             return replace(view, note=error.message)

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from io import BytesIO
 
 from tapwright.geometry import Rect
 from tapwright.screen.outline import Item
@@ -12,7 +11,7 @@ from tapwright.screen.tree import Node, Screen
 
 _MOST_CHARACTERS = 6000
 _LABEL_LENGTHS = (400, 150, 60)
-_PICTURE_SIDE = 800
+PICTURE_SIDE = 800
 _CLOCK = re.compile(r"\d+(?::\d\d)+(?:\.\d+)?")
 _TAG = re.compile(r"<(?!U\+|\s|\d)")
 
@@ -77,15 +76,3 @@ class View:
 def _cut(labels: Iterable[str], length: int) -> tuple[str, ...]:
     label = inert(" | ".join(labels))
     return (label if len(label) <= length else label[: length - 1] + "…",) * bool(label)
-
-
-def shrunk(png: bytes, blanked: Iterable[Rect]) -> bytes:
-    from PIL import Image
-
-    with Image.open(BytesIO(png)) as image:
-        small = image.convert("RGB")
-    for rect in blanked:
-        small.paste("grey", rect)
-    small.thumbnail((_PICTURE_SIDE, _PICTURE_SIDE))
-    small.save(jpeg := BytesIO(), "JPEG", quality=70)
-    return jpeg.getvalue()

@@ -1,4 +1,4 @@
-"""Crashes, from logcat."""
+"""Crashes, from logcat, and hangs, from the drop box."""
 
 import re
 from dataclasses import dataclass
@@ -33,6 +33,17 @@ def parse_crashes(logcat: str) -> list[Crash]:
         elif writer in open_reports:
             open_reports[writer].append(message)
     return [crash for lines in reports if (crash := _crash(lines))]
+
+
+def parse_hang(drop_box: str, package: str) -> str | None:
+    """The main thread in the app's last ANR entry. An entry also holds the threads of other processes."""
+    for entry in reversed(re.split(r"^={20,}$", drop_box.replace("\r\n", "\n"), flags=re.MULTILINE)):
+        if re.search(rf"^Process: {re.escape(package)}$", entry, re.MULTILINE):
+            own = entry.partition(f"\nCmd line: {package}\n")[2].partition("\n----- end")[0]
+            main = re.search(r'^"main" .*(?:\n .*)*', own, re.MULTILINE)
+            lines = main[0].splitlines() if main else []
+            return "\n".join([line for line in lines if not line.lstrip().startswith("|")][:_MOST_LINES]) or None
+    return None
 
 
 def _crash(lines: list[str]) -> Crash | None:

@@ -13,6 +13,13 @@ def is_system_dialog(package: str) -> bool:
     return package in _SYSTEM or (package.startswith(_VENDORS) and package.endswith(_DIALOG_PACKAGES))
 
 
+def asks_permission(package: str) -> bool:
+    """Up to Android 9 the package installer does the asking."""
+    return package == "com.lbe.security.miui" or (
+        package.startswith(_VENDORS) and package.endswith(_DIALOG_PACKAGES[:2])
+    )
+
+
 def asks_for_owner(title: str) -> bool:
     """Whether a window with this title wants the owner's fingerprint, face or PIN."""
     return title in _PROMPTS or any(name in title for name in _CREDENTIAL_SCREENS)

@@ -13,7 +13,7 @@ from tapwright.agent.moves import ON_THE_PHONE, Move
 from tapwright.agent.pilot import Course, Pilot
 from tapwright.agent.proof import prove
 from tapwright.agent.scribe import Scribe
-from tapwright.agent.view import View, shrunk
+from tapwright.agent.view import PICTURE_SIDE, View
 from tapwright.android.apk import package_of
 from tapwright.android.packages import is_package
 from tapwright.api.connect import Route
@@ -23,6 +23,7 @@ from tapwright.api.work import Work
 from tapwright.clock import Deadline
 from tapwright.errors import Cause, DeviceError, PhoneError, StepError, UsageError, suggestion
 from tapwright.phone.phone import Phone, sight_of
+from tapwright.phone.pictures import shrunk
 from tapwright.phone.rules import Rules
 from tapwright.phone.steps import step
 from tapwright.recipes import library, params
@@ -140,7 +141,7 @@ class Guest:
             self._course.fence.vet_app(view.package)
             if handset.secrets.may_show(view.screen):
                 raise StepError(Cause.SCREENSHOT_BLOCKED, "the screen may show a secret; use look")
-            return shrunk(phone.screenshot(), view.off_limits)
+            return shrunk(phone.screenshot(), PICTURE_SIDE, view.off_limits)
 
         return self._with_phone(work)
 

@@ -1,10 +1,11 @@
-"""Anything that is run on a phone and logged: a recipe, a goal, or one call of an outside agent."""
+"""Anything that is run on a phone and logged: a recipe, a goal, a crawl, or one call of an outside agent."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
+from typing import ClassVar
 
 from tapwright.api.connect import Route
 from tapwright.clock import Clock
@@ -33,6 +34,8 @@ class Interrupted(KeyboardInterrupt):
 
 class Work(ABC):
     values: Mapping[str, str]
+    traced: ClassVar[bool] = True
+    """Whether its steps go into the run log and the trace."""
 
     @property
     @abstractmethod
@@ -66,7 +69,7 @@ class Work(ABC):
         with ExitStack() as listening:
             try:
                 connected = phone()
-                recorder.attach(connected)
+                recorder.attach(connected, self.traced)
                 if listener:
                     listening.callback(connected.listen(listener))
                 self.perform(connected, recorder)

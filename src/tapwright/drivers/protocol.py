@@ -163,6 +163,15 @@ class Driver(Protocol):
     def crash(self, package: str, since: float) -> Crash | None:
         """The app's last crash since that time on the phone's clock. None too where the driver cannot tell."""
 
+    def hang(self, package: str) -> str | None:
+        """Where the app's main thread stood at its last "isn't responding". None where the driver cannot tell."""
+
+    def activity(self) -> str | None:
+        """The activity in front, as `package/class`. None where the driver cannot tell."""
+
+    def density(self) -> int | None:
+        """The display's dots per inch. None where the driver cannot tell."""
+
     def input_backlog(self, package: str) -> float | None:
         """For how many seconds the app has left input unfinished. None where the driver cannot tell."""
 

@@ -1,9 +1,11 @@
 """Screenshots that really show the screen."""
 
+from collections.abc import Iterable
 from io import BytesIO
 
 from tapwright.drivers.protocol import SECURE_WINDOW, Driver, Status
 from tapwright.errors import Cause, LinkError, StepError
+from tapwright.geometry import Rect
 
 
 def screenshot(driver: Driver, status: Status) -> bytes:
@@ -25,3 +27,16 @@ def screenshot(driver: Driver, status: Status) -> bytes:
     if black:
         raise StepError(Cause.SCREENSHOT_BLOCKED, "the picture is all black, as it is for a secure window or video")
     return png
+
+
+def shrunk(png: bytes, side: int, blanked: Iterable[Rect] = ()) -> bytes:
+    """A JPEG that is no longer than `side`."""
+    from PIL import Image
+
+    with Image.open(BytesIO(png)) as image:
+        small = image.convert("RGB")
+    for rect in blanked:
+        small.paste("grey", rect)
+    small.thumbnail((side, side))
+    small.save(jpeg := BytesIO(), "JPEG", quality=70)
+    return jpeg.getvalue()

@@ -50,7 +50,10 @@ class Secrets:
         return MASK if isinstance(value, Secret) else self.mask(value)
 
     def mask_screen(self, screen: Screen) -> Screen:
-        return screen.rewritten(self._mask_label) if self._values else screen
+        labelled = (node for root in screen.roots for node in root.labelled()) if self._values else ()
+        # Copying a screen is dear, and most show no secret.
+        shown = any(node.editable or any(map(self.held_in, node.labels)) for node in labelled)
+        return screen.rewritten(self._mask_label) if shown else screen
 
     def may_show(self, screen: Screen | None) -> bool:
         """Whether a picture of the screen could give one away. Without a tree there is no telling."""

@@ -55,11 +55,11 @@ class Recorder:
     def folder(self) -> Path:
         return self._traces.folder / self.id
 
-    def attach(self, phone: Phone) -> None:
+    def attach(self, phone: Phone, steps: bool = True) -> None:
         self._phone, self._secrets = phone, sight_of(phone).handset.secrets
         self._device = phone.device.serial
         sight_of(phone).handset.journal.run = self.id
-        self._detach = phone.listen(self._hear)
+        self._detach = phone.listen(self._hear) if steps else lambda: None
 
     def _hear(self, event: Event) -> None:
         if isinstance(event, InputSent):

@@ -4,7 +4,7 @@ from base64 import b64encode
 from dataclasses import dataclass
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
 from tapwright.clock import format_duration
 from tapwright.runs.result import StepResult
@@ -20,27 +20,36 @@ class _Card:
     candidates: list[dict[str, Any]]
 
 
-def render_report(trace: Trace) -> str:
-    pages = Environment(
-        loader=PackageLoader("tapwright.runs", "."),
+def pages(package: str) -> Environment:
+    """For the templates beside that package's code. All can include `page.css`."""
+    environment = Environment(
+        loader=ChoiceLoader([PackageLoader(package, "."), PackageLoader("tapwright.runs", ".")]),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    pages.filters |= {
+    environment.filters |= {
         "plain": printable,
         "duration": lambda ms: format_duration(ms / 1000),
         "base64": lambda data: b64encode(data).decode(),
         "lines": lambda data: [printable(line) for line in data.decode("utf-8", "replace").splitlines()],
     }
+    return environment
+
+
+def render_report(trace: Trace) -> str:
     cards = [_card(trace, index) for index in range(len(trace.run.steps))]
-    return pages.get_template("report.html").render(
-        run=trace.run,
-        trace=trace,
-        cards=cards,
-        failed=next((card for card in cards if not card.step.ok and card.step.error == trace.run.error), None),
-        picture=trace.files.get(FAILURE_PICTURE),
+    return (
+        pages("tapwright.runs")
+        .get_template("report.html")
+        .render(
+            run=trace.run,
+            trace=trace,
+            cards=cards,
+            failed=next((card for card in cards if not card.step.ok and card.step.error == trace.run.error), None),
+            picture=trace.files.get(FAILURE_PICTURE),
+        )
     )
 
 

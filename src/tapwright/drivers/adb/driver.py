@@ -188,6 +188,15 @@ class AdbDriver:
     def crash(self, package: str, since: float) -> Crash | None:
         return self._apps.crash(package, since)
 
+    def hang(self, package: str) -> str | None:
+        return probes.hang(self.shell, package)
+
+    def activity(self) -> str | None:
+        return probes.activity(self.shell, self.device.api)
+
+    def density(self) -> int | None:
+        return probes.density(self.shell)
+
     def input_backlog(self, package: str) -> float | None:
         return probes.input_backlog(self.shell, package)
 

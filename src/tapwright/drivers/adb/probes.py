@@ -1,10 +1,15 @@
 """Questions that one `dumpsys` answers, for any driver with a shell."""
 
+import re
+
+from tapwright.android.crashes import parse_hang
 from tapwright.android.dispatch import parse_backlog
 from tapwright.android.media import MediaSession, parse_media_sessions
 from tapwright.android.notifications import Notification, parse_notifications
-from tapwright.android.windows import parse_keyboard_shown
+from tapwright.android.windows import parse_foreground, parse_keyboard_shown
 from tapwright.drivers.adb.shell import Shell
+
+_DROP_BOX_SECONDS = 30.0
 
 
 def keyboard_shown(shell: Shell) -> bool:
@@ -14,6 +19,21 @@ def keyboard_shown(shell: Shell) -> bool:
 
 def input_backlog(shell: Shell, package: str) -> float | None:
     return parse_backlog(shell.run("dumpsys input").text, package)
+
+
+def hang(shell: Shell, package: str) -> str | None:
+    # The traces in /data/anr are closed to the shell, but the drop box has a copy.
+    return parse_hang(shell.run("dumpsys dropbox --print data_app_anr", _DROP_BOX_SECONDS).text, package)
+
+
+def activity(shell: Shell, api: int) -> str | None:
+    found = parse_foreground(shell.run(f"dumpsys window {'displays' if api >= 29 else 'windows'}").text)
+    return found and "/".join(found)
+
+
+def density(shell: Shell) -> int | None:
+    # An override, which is the user's display size, comes last.
+    return next(map(int, reversed(re.findall(r"density: (\d{2,4})\b", shell.run("wm density").text))), None)
 
 
 def media(shell: Shell) -> list[MediaSession] | None:

@@ -218,6 +218,15 @@ class AppiumDriver:
     def crash(self, package: str, since: float) -> Crash | None:
         return self._apps.crash(package, since)
 
+    def hang(self, package: str) -> str | None:
+        return probes.hang(self._shell, package) if self._shell else None
+
+    def activity(self) -> str | None:
+        return probes.activity(self._shell, self.device.api) if self._shell else None
+
+    def density(self) -> int | None:
+        return probes.density(self._shell) if self._shell else None
+
     def input_backlog(self, package: str) -> float | None:
         return probes.input_backlog(self._shell, package) if self._shell else None
 

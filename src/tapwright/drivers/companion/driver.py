@@ -233,6 +233,15 @@ class CompanionDriver:
     def crash(self, package: str, since: float) -> Crash | None:
         return self.adb.crash(package, since) if self.adb else None
 
+    def hang(self, package: str) -> str | None:
+        return self.adb.hang(package) if self.adb else None
+
+    def activity(self) -> str | None:
+        return self.adb.activity() if self.adb else None
+
+    def density(self) -> int | None:
+        return self.adb.density() if self.adb else None
+
     def input_backlog(self, package: str) -> float | None:
         return self.adb.input_backlog(package) if self.adb else None
 

@@ -1,0 +1,138 @@
+"""`crawl`."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from tapwright.cli import options, output, terminal
+from tapwright.clock import format_duration, parse_duration
+from tapwright.errors import UsageError
+
+if TYPE_CHECKING:
+    from tapwright.api.connect import Route
+    from tapwright.crawler.notebook import Progress
+
+_LINE_EVERY = 30.0  # seconds, where the progress goes to a file
+_SKIPS_SHOWN = 10
+
+
+def crawl(
+    route: "Route",
+    package: Annotated[str, typer.Argument(metavar="PACKAGE", help="The app. Sign it in to a test account.")],
+    values: Annotated[list[str] | None, typer.Argument(metavar="[NAME=VALUE]...", help="For --setup.")] = None,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Default: crawl-PACKAGE.")] = None,
+    steps: Annotated[int | None, typer.Option(metavar="N", min=0, help="Stop after this many inputs.")] = None,
+    time: Annotated[str | None, typer.Option("--time", metavar="TIME", help="Stop after this long.")] = None,
+    seed: Annotated[int | None, typer.Option(metavar="N", help="The order of trying. Default: 0.")] = None,
+    setup: Annotated[str | None, typer.Option(metavar="RECIPE", help="Passes the login, whenever it shows.")] = None,
+    avoid: Annotated[list[str] | None, typer.Option(metavar="SELECTOR", help="Never press this.")] = None,
+    allow: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="RISK|SELECTOR", help="Press this: pay, delete, grant, send, call, sign_out, or a control."
+        ),
+    ] = None,
+    reset: Annotated[str | None, typer.Option(metavar="stop|clear", help="How it may start the app afresh.")] = None,
+    resume: Annotated[bool, typer.Option("--resume", help="Go on with the crawl in that folder.")] = False,
+    compare: Annotated[Path | None, typer.Option(metavar="DIR", help="Show what was gained and lost since.")] = None,
+    screenshots: Annotated[bool, typer.Option("--screenshots", help="Pictures on the map, not sketches.")] = False,
+    model: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Asked only about forms that reject values.")
+    ] = None,
+    base_url: options.BaseUrl = None,
+    as_json: options.Json = False,
+) -> int:
+    """Explore an app: map its screens, and find its crashes."""
+    from tapwright.agent.providers import open_model
+    from tapwright.api.crawl import Expedition
+    from tapwright.api.work import Interrupted
+    from tapwright.cli.publishing import StepPrinter, conclude
+    from tapwright.crawler.door import Setup
+    from tapwright.crawler.explorer import Budget
+    from tapwright.crawler.sitting import Sitting
+    from tapwright.phone.events import Recovery, Thought
+    from tapwright.recipes import library, params
+
+    given, signing_in = options.parameters(values), None
+    if setup:
+        recipe = library.load(library.locate(setup))
+        params.reject_unknown(given, [recipe])
+        signing_in = Setup(recipe, params.resolve(recipe, given, terminal.secret_asker()))
+    elif given:
+        raise UsageError("NAME=VALUE is for the --setup recipe, and there is none")
+    budget, printer = Budget(steps, None if time is None else parse_duration(time)), StepPrinter(live=False)
+    with _display() as show:
+        sitting = Sitting(budget, signing_in, screenshots, show, lambda news: output.progress(news, "!", "yellow"))
+        adviser = open_model(model, base_url) if model or base_url else None
+        expedition = Expedition.of(
+            package,
+            out,
+            sitting,
+            resume=resume,
+            seed=seed,
+            avoid=avoid or [],
+            allow=allow or [],
+            reset=reset,
+            model=adviser,
+            compare=compare,
+        )
+        try:
+            outcome = expedition.run_on(
+                route, lambda event: printer(event) if isinstance(event, Recovery | Thought) else None
+            )
+        except Interrupted as stop:
+            outcome = stop.outcome
+    run, results = outcome.trace.run, expedition.results
+    if as_json:
+        facts = {"ok": run.ok, "cause": run.cause, "error": run.error, "folder": str(expedition.folder)}
+        output.document(facts | (results or {}))
+    elif results:
+        _print(results, expedition.folder)
+    if not run.ok:
+        output.explain(run.cause or "", run.error or "", run.foreground, run.shows)
+    return conclude(run, as_json=False)
+
+
+@contextmanager
+def _display() -> Iterator[Callable[["Progress"], None]]:
+    """One line that keeps changing on a terminal, and elsewhere a line now and then."""
+    from rich.console import Console
+
+    console, due = Console(stderr=True, highlight=False), 0.0
+    status = console.status("starting")
+
+    def show(now: "Progress") -> None:
+        nonlocal due
+        line = f"{now.screens} screens, {now.left} controls left, {now.crashes} crashes, "
+        line += f"{now.findings - now.crashes} other findings; step {now.steps}, {format_duration(round(now.seconds))}"
+        if console.is_terminal:
+            status.update(line)
+        elif now.seconds >= due:
+            due = now.seconds + _LINE_EVERY
+            output.progress(line)
+
+    with status:
+        yield show
+
+
+def _print(results: dict[str, Any], folder: Path) -> None:
+    output.result(
+        f"{len(results['screens'])} screens in {results['steps']} steps; it stopped because {results['stopped']}"
+    )
+    for one in (one for one in results["findings"] if one["stack"]):
+        recipe = f"{folder / one['recipe']}" if one["recipe"] else "no recipe"
+        output.result(f"{one['kind']}: {one['title']}")
+        output.result(f"  {recipe} ({'confirmed' if one['confirmed'] else 'unconfirmed'})")
+    if others := Counter(one["kind"] for one in results["findings"] if not one["stack"]):
+        output.result("other findings: " + ", ".join(f"{count} {kind}" for kind, count in others.items()))
+    skipped = list(dict.fromkeys(f'"{one["label"]}" ({one["reason"]})' for one in results["skipped"]))
+    if skipped:
+        more = f" and {len(skipped) - _SKIPS_SHOWN} more" * (len(skipped) > _SKIPS_SHOWN)
+        output.result(f"not pressed: {', '.join(skipped[:_SKIPS_SHOWN])}{more}")
+    for change, screens in (results["compared"] or {}).items():
+        output.result(f"{change}: " + (", ".join(f'"{one["title"]}"' for one in screens) or "none"))
+    output.result(f"report: {folder / 'report.html'}")

@@ -1,0 +1,97 @@
+"""The set-up recipe: once at the start, and again wherever the app asks for a login."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from tapwright.crawler.faces import Face
+from tapwright.crawler.notebook import Notebook
+from tapwright.crawler.store import Crawl
+from tapwright.crawler.walker import Walker
+from tapwright.errors import Cause, StepError
+from tapwright.phone.events import Event, InputSent
+from tapwright.phone.phone import Phone, sight_of
+from tapwright.phone.recovery import OutcomeUnknown
+from tapwright.recipes.model import Recipe
+from tapwright.recipes.runner import Runner
+from tapwright.screen.outline import summary
+from tapwright.screen.text import quote
+
+_MOST_IN_A_ROW = 3
+
+
+@dataclass(frozen=True)
+class Setup:
+    recipe: Recipe
+    values: Mapping[str, str]
+
+
+def blocked(walker: Walker, what: str) -> StepError:
+    reading = walker.reading
+    where = f"the screen {quote(reading.title)}, with {summary(reading.screen)}," if reading else walker.front
+    return StepError(Cause.CRAWL_BLOCKED, f"{where or 'a crash'} {what}")
+
+
+class Door:
+    """A login is a screen on which the recipe has typed. One with a password field is tried as one, once."""
+
+    def __init__(self, phone: Phone, crawl: Crawl, walker: Walker, notebook: Notebook, setup: Setup | None) -> None:
+        self._phone, self._crawl, self._walker, self._notebook, self._setup = phone, crawl, walker, notebook, setup
+        self._sight = sight_of(phone)
+        self._in_a_row = 0
+
+    def first(self) -> None:
+        """It may fail, since the app may be signed in already."""
+        if self._setup and (error := self._run()):
+            self._notebook.event(f"the set-up recipe did not pass at the start: {error.message}")
+
+    def passed(self, walker: Walker) -> bool:
+        """Says whether there was a login to try."""
+        place, reading = walker.here, walker.reading
+        if not (
+            self._setup and place and reading and (place.door or (place.door is None and reading.has_password_field))
+        ):
+            self._in_a_row = 0
+            return False
+        self._in_a_row += 1
+        if self._in_a_row > _MOST_IN_A_ROW:
+            raise blocked(walker, "keeps coming back after the set-up recipe; check that it signs in")
+        known, error = place.door, self._run()
+        if known and error and walker.here is place:
+            self._notebook.event(f"the set-up recipe failed: {error.message}")
+        place.door = bool(place.door)
+        self._crawl.atlas.touch(place)
+        return True
+
+    def _run(self) -> StepError | OutcomeUnknown | None:
+        assert self._setup
+        walker, sight, atlas = self._walker, self._sight, self._crawl.atlas
+        inputs, failure = sight.handset.inputs, None
+        typed_on: list[Face] = []
+
+        def hear(event: Event) -> None:
+            if isinstance(event, InputSent) and event.action == "text" and sight.screen:
+                typed_on.append(walker.eyes.read(sight.screen).face)
+
+        stop_hearing = self._phone.listen(hear)
+        try:
+            Runner(self._phone).run(self._setup.recipe, self._setup.values)
+        except (StepError, OutcomeUnknown) as error:
+            failure = error
+        finally:
+            stop_hearing()
+            sight.enter(self._crawl.package)
+            sight.scope.enter(None)
+            self._notebook.stepped(sight.handset.inputs - inputs)
+        doors = {place for face in typed_on if (place := atlas.find(face))}
+        for place in doors:
+            place.door = True
+            atlas.touch(place)
+        walker.stack = [number for number in walker.stack if not atlas.places[number].door]
+        walker.look()
+        if typed_on and not isinstance(failure, OutcomeUnknown) and (failure or walker.here in doors):
+            # Trying a password again and again could lock the account.
+            why = failure.message if failure else "it ended where it began"
+            raise blocked(walker, f"is where the set-up recipe stopped: {why}")
+        if typed_on:
+            self._notebook.event("signed in")
+        return failure

@@ -1,0 +1,227 @@
+"""Deciding what to do next, and when to stop."""
+
+import zlib
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from tapwright.clock import Deadline, format_duration
+from tapwright.crawler.atlas import CRASH, MOST_TRIES, Control, Place
+from tapwright.crawler.door import Door, blocked
+from tapwright.crawler.eyes import SPLASH, UNREADABLE
+from tapwright.crawler.notebook import Notebook, Progress
+from tapwright.crawler.reading import Gesture
+from tapwright.crawler.routes import BACK, Leg, nearest
+from tapwright.crawler.safety import Safety
+from tapwright.crawler.steps import inputs_of
+from tapwright.crawler.store import Crawl
+from tapwright.crawler.walker import Walker
+from tapwright.phone.phone import Phone, sight_of
+from tapwright.screen.tree import Node, Screen
+
+Adviser = Callable[[Screen, Sequence[Node]], Mapping[Node, str]]
+"""Is shown a form that has rejected its values, and its fields. It gives better values."""
+
+DONE = "nothing is left to try"
+_MOST_ENTRIES = 8
+_MOST_BACKS = 25
+_MOST_ADVICE = 2
+# Plain presses come before any field or switch is changed, and what leaves the screen comes last.
+_TURN = {Gesture.TAP: 0, Gesture.HOLD: 1, Gesture.SCROLL: 2, Gesture.TOGGLE: 3, Gesture.TYPE: 4}
+
+
+@dataclass(frozen=True)
+class Budget:
+    """For this sitting, not for the crawl with its earlier ones."""
+
+    steps: int | None = None
+    seconds: float | None = None
+
+
+class Explorer:
+    def __init__(
+        self,
+        phone: Phone,
+        crawl: Crawl,
+        walker: Walker,
+        safety: Safety,
+        notebook: Notebook,
+        door: Door,
+        adviser: Adviser | None,
+    ) -> None:
+        self._crawl, self._atlas, self._walker, self._safety = crawl, crawl.atlas, walker, safety
+        self._notebook, self._door, self._adviser = notebook, door, adviser
+        self._handset = sight_of(phone).handset
+        self._route: list[Leg] = []
+        self._stuck: set[int] = set()
+        self._fruitless = 0
+        """Fresh starts in a row that led to no work."""
+
+    def explore(self, budget: Budget, on_progress: Callable[[Progress], None]) -> str:
+        """Says why it stopped."""
+        crawl, first = self._crawl, self._crawl.steps
+        time = Deadline.after(budget.seconds or float("inf"), self._handset.clock)
+        self.begin()
+        while True:
+            self._notebook.save()
+            on_progress(self._notebook.progress())
+            if budget.steps is not None and crawl.steps - first >= budget.steps:
+                return f"its {budget.steps} steps have been taken"
+            if budget.seconds and time.expired:
+                return f"its {format_duration(budget.seconds)} are up"
+            if not self._step():
+                left = self._atlas.left
+                return f"{left} controls are left, on screens to which it found no way back" if left else DONE
+
+    def begin(self) -> None:
+        walker, crawl = self._walker, self._crawl
+        walker.launch()
+        if crawl.start is None:
+            self._door.first()
+            self.restart()  # the app reopens where its user left it, and recipes begin at its start
+            for _ in range(MOST_TRIES - 1):
+                if walker.here and not walker.here.controls:
+                    walker.look(SPLASH)
+            if walker.here and not walker.here.controls:
+                why = "cannot be read; try `tapwright companion install`" if walker.here.title == UNREADABLE else ""
+                raise blocked(walker, why or "has nothing to press; pass it with a --setup recipe")
+
+    def _step(self) -> bool:
+        walker, atlas = self._walker, self._atlas
+        here = self._enter()
+        self._add_second_round(here)
+        if here.id in atlas.with_work:
+            self._route, self._fruitless = [], 0
+            walker.use(min(here.work(), key=self._turn))
+            self._add_second_round(here)
+            return True
+        if here.id in self._stuck:
+            self._ask(here)
+            return True
+        goals = atlas.with_work or self._stuck_forms()
+        if not goals:
+            return False
+        if not self._route or self._route[-1][1] not in goals:
+            self._route = nearest(atlas, walker.stack, goals) or []
+        if self._route:
+            self._travel()
+        elif self._fruitless < 2:
+            self._fruitless += 1
+            self.restart()
+        elif atlas.with_work and self._stuck_forms():
+            self._give_up(atlas.with_work)
+        else:
+            return False
+        return True
+
+    def _give_up(self, places: set[int]) -> None:
+        for place in [self._atlas.places[number] for number in places]:
+            place.failures = MOST_TRIES
+            self._atlas.touch(place)
+
+    def _turn(self, control: Control) -> tuple[object, ...]:
+        """The seed decides among equals, in a way that a resumed crawl repeats."""
+        shown = self._walker.reading is not None and control.key in self._walker.reading.spots
+        turn = 7 + (not control.tab) if control.leaves else 6 if control.primed else _TURN.get(control.gesture, 5)
+        in_order = control.order if control.is_input else 0
+        return turn, control.tries, not shown, in_order, zlib.crc32(f"{self._crawl.seed} {control.key}".encode())
+
+    def _travel(self) -> None:
+        walker, (move, to), goal = self._walker, self._route.pop(0), self._route[-1:]
+        if move == BACK:
+            walker.back(to)
+        else:
+            walker.use(move)
+        if walker.here is None or walker.here.id != to:
+            self._route = []
+            if move == BACK and not (walker.here and walker.here.door):
+                # Back can lead somewhere else each time, so that nothing learnt about it would end the attempts.
+                place = self._atlas.places[goal[0][1] if goal else to]
+                place.failures += 0.25
+                self._atlas.touch(place)
+                self._stuck -= {place.id} if place.failures >= MOST_TRIES else set()
+
+    def _add_second_round(self, place: Place) -> None:
+        """Each press gets another try once the fields are filled and the switches flipped."""
+        inputs = inputs_of(place)
+        if not inputs or any(one.is_input for one in place.work()):
+            return
+        fields = [one for one in inputs if one.gesture is Gesture.TYPE]
+        again = [
+            replace(one, primed=True, to=None, tries=0, misses=0)
+            for one in place.controls.values()
+            if one.gesture is Gesture.TAP and not (one.leaves or one.skipped or one.primed) and one.to != CRASH
+            if not one.row or one.to == place.id
+        ]
+        reading = self._walker.reading if self._walker.here is place else None
+        if len(fields) == 1 and reading and (spot := reading.spots.get(fields[0].key)):
+            enter = Control(
+                place.id, f"enter {fields[0].key}", Gesture.ENTER, "Enter", len(place.controls), via=fields[0].key
+            )
+            again.append(replace(enter, skipped=self._safety.objection(spot.node, enter=True)))
+        for control in again:
+            if place.controls.setdefault(control.name, control) is control:
+                self._atlas.touch(control)
+
+    def _stuck_forms(self) -> set[int]:
+        """Forms that nothing has got past, once all other work is done."""
+        if self._adviser and not self._stuck:
+            for place in self._atlas.places:
+                tried = [one for one in place.controls.values() if one.primed and one.to is not None]
+                new = any(one.to != place.controls[one.key].to for one in tried)
+                fields = any(one.gesture is Gesture.TYPE for one in inputs_of(place))
+                if fields and not new and any(one.to == place.id for one in tried) and place.advice < _MOST_ADVICE:
+                    self._stuck.update([place.id] * (place.failures < MOST_TRIES and not place.door))
+        return self._stuck
+
+    def _ask(self, place: Place) -> None:
+        walker = self._walker
+        self._stuck.discard(place.id)
+        place.advice += 1
+        self._atlas.touch(place)
+        rejected = [one for one in place.controls.values() if one.primed and one.to == place.id]
+        walker.use(rejected[0])  # so that the form's complaints show
+        if walker.here is not place or walker.reading is None or self._adviser is None:
+            return
+        # A password is not for a model to guess: wrong ones can lock an account.
+        spots = [
+            spot for spot in walker.reading.spots.values() if spot.gesture is Gesture.TYPE and not spot.node.password
+        ]
+        values = self._adviser(walker.reading.screen, [spot.node for spot in spots]) if spots else {}
+        self._notebook.event(f"asked the model about the form on screen {place.id}")
+        for spot in (spot for spot in spots if values.get(spot.node) and spot.key in place.controls):
+            field = place.controls[spot.key]
+            field.value, field.to, field.skipped = values[spot.node], place.id, ""
+            self._atlas.touch(field)
+        for control in rejected if values else ():
+            control.to, control.tries = None, 0
+            self._atlas.touch(control)
+
+    def _enter(self) -> Place:
+        """Gets back into the app, and past its login."""
+        walker = self._walker
+        for attempt in range(_MOST_ENTRIES):
+            if walker.here and not self._door.passed(walker):
+                return walker.here
+            if walker.here is None:
+                # A launch does not close another app's page that lies on top of this app's.
+                at_home = walker.front in (None, self._handset.driver.home_app())
+                (walker.launch if at_home or attempt % 3 == 2 else walker.back)()
+        raise blocked(
+            walker, f"is where {_MOST_ENTRIES} attempts to get into the app ended; open it by hand to see why"
+        )
+
+    def restart(self) -> None:
+        """Without `--reset`, only Back leads to the app's start."""
+        walker, crawl = self._walker, self._crawl
+        if crawl.reset:
+            walker.stop(wipe=crawl.reset == "clear" and crawl.start is not None)
+        unmoved = 0
+        for _ in range(_MOST_BACKS):
+            if (before := walker.here) is None or unmoved == 2:
+                break
+            walker.back()
+            unmoved = unmoved + 1 if walker.here is before else 0
+        self._route = []
+        here = self._enter()
+        if crawl.start is None or self._atlas.places[crawl.start].door:
+            crawl.start = here.id

@@ -1,0 +1,131 @@
+"""Looking at the app after an input: waiting for it to load, and noticing that it has gone, crashed or hung."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache
+
+from tapwright.crawler.faces import Face
+from tapwright.crawler.findings import Kind
+from tapwright.crawler.reading import Reading, read
+from tapwright.errors import Cause, DeviceError, PhoneError, StepError
+from tapwright.phone.health import error_dialog
+from tapwright.phone.phone import Phone, sight_of
+from tapwright.phone.recovery import OutcomeUnknown
+from tapwright.phone.rules import Rules
+from tapwright.phone.signals import phone_time
+from tapwright.screen.meaning import goes_up
+from tapwright.screen.selector import Selector
+from tapwright.screen.tree import Screen
+
+LOADING, SPLASH = 10.0, 30.0
+"""Seconds that a screen with a spinner, or with nothing to press, gets to become something else."""
+
+UNREADABLE = "(unreadable)"
+_HUNG = 20.0  # seconds that an app that hangs gets to come round
+_CLOCK_TRUSTED = 60.0
+
+
+@dataclass(frozen=True)
+class Away:
+    package: str | None
+
+
+@dataclass(frozen=True)
+class Trouble:
+    kind: Kind
+    stack: str
+
+
+@dataclass(frozen=True)
+class Seen:
+    """`loading` is how long after the input the screen was last seen unfinished."""
+
+    reading: Reading
+    loading: float = 0.0
+
+
+class Eyes:
+    """`is_known` says of a face that it has been seen before, so that it is as finished as it gets."""
+
+    def __init__(
+        self, phone: Phone, package: str, is_ours: Callable[[str], bool], is_known: Callable[[Face], bool]
+    ) -> None:
+        self._phone, self._package, self._is_ours, self._is_known = phone, package, is_ours, is_known
+        self._sight = sight_of(phone)
+        self._handset = self._sight.handset
+        # Each activity has a window of its own, so the phone is asked only about a window that is new.
+        self._activity_of = lru_cache(64)(lambda driver, focus: self._handset.driver.activity() or "")
+        self._last: tuple[object, Reading] | None = None
+        self._clock_offset: tuple[float, float] | None = None
+
+    def look(self, patience: float = LOADING) -> Seen | Away | Trouble:
+        handset, seen, loading = self._handset, None, 0.0
+        try:
+            for screen in self._sight.screens(handset.limit(patience), judging=True):
+                if error_dialog(screen):
+                    trouble = self.crash()
+                    self._close("aerr_close")
+                    return trouble or Away(None)
+                if not self._is_ours(screen.package):
+                    return Away(screen.package)
+                reading = self.read(screen)
+                seen = Seen(reading, loading)
+                if _is_ready(reading) or self._is_known(reading.face):
+                    return seen
+                loading = handset.clock.now() - handset.input_began
+        except DeviceError as error:
+            if error.cause is not Cause.SCREEN_UNREADABLE:
+                raise
+        except StepError as error:
+            return self.trouble(error)
+        if seen:
+            return Seen(seen.reading)
+        front = handset.status().foreground
+        face = Face(handset.driver.activity() or "", title=UNREADABLE)
+        return Seen(Reading(Screen(()), face, UNREADABLE, {}, False)) if self._is_ours(front or "") else Away(front)
+
+    def read(self, screen: Screen) -> Reading:
+        status = self._handset.last_status
+        window = (self._handset.driver.name, status.focus if status else "")
+        if not (self._last and self._last[0] == (window, screen.signature)):
+            reading = read(self._handset.secrets.mask_screen(screen), self._activity_of(*window))
+            self._last = ((window, screen.signature), reading)
+        return self._last[1]
+
+    def crash(self) -> Trouble | None:
+        """Android starts a crashed app again on the page below, so the app can be in front and yet have crashed."""
+        handset, now = self._handset, self._handset.clock.now()
+        with suppress(StepError):  # a driver that cannot tell the time has no log either
+            if self._clock_offset is None or now - self._clock_offset[0] > _CLOCK_TRUSTED:
+                self._clock_offset = (now, phone_time(handset, 0))
+            crash = handset.driver.crash(self._package, handset.input_began + self._clock_offset[1])
+            if crash and crash.process == self._package:
+                return Trouble("crash", handset.secrets.mask(crash.stack))
+        return None
+
+    def trouble(self, error: PhoneError) -> Trouble:
+        """Raises the error again unless it is the app's."""
+        mask = self._handset.secrets.mask
+        if error.cause is Cause.APP_CRASHED:
+            return Trouble("crash", mask(error.stack or error.message))
+        if error.cause is not Cause.APP_UNRESPONSIVE:
+            raise error
+        self.end_hang()
+        return Trouble("anr", mask(self._handset.driver.hang(self._package) or "Android gave no stack"))
+
+    def end_hang(self) -> None:
+        """Android writes the stack down as it shows its dialog. That offers the one way on: closing the app."""
+        with suppress(StepError):
+            self._phone.wait(Selector.of("aerr_wait", "id"), _HUNG)
+            self._close("aerr_close")
+
+    def _close(self, button: str) -> None:
+        with self._handset.under(Rules()), suppress(OutcomeUnknown, StepError):
+            self._phone.tap(Selector.of(button, "id"), 2)
+
+
+def _is_ready(reading: Reading) -> bool:
+    """A page with only its Up arrow is ready if it has something to read."""
+    own = any(not goes_up(spot.label) for spot in reading.spots.values())
+    return not reading.spinning and (own or bool(reading.spots and reading.face.texts))

@@ -1,0 +1,73 @@
+"""When two reads show the same screen."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any
+
+from tapwright.screen.text import words
+
+_DIGIT = re.compile(r"\d")
+_CLOCK_WORDS = ("am", "pm")
+_SETS = ("frame", "buttons", "texts", "actions")
+
+
+@lru_cache(maxsize=4096)
+def gist(label: str) -> str:
+    """A label without its numbers, so that clocks, counters and "1 item" against "2 items" make no difference."""
+    kept = [word for word in words(label[:200]) if not _DIGIT.search(word)]
+    if _DIGIT.search(label):
+        kept = [word.removesuffix("s") for word in kept if word not in _CLOCK_WORDS]
+    return " ".join(kept[:12])
+
+
+@dataclass(frozen=True)
+class Face:
+    """One way that a screen has looked. Nothing in it comes from the rows of a list, but for `actions`.
+
+    `frame` is its layout, as the ids and classes of its views. `actions` are the words on all that can be pressed.
+    """
+
+    activity: str
+    dialog: bool = False
+    tabs: tuple[str, ...] = ()
+    title: str = ""
+    frame: frozenset[str] = frozenset()
+    buttons: frozenset[str] = frozenset()
+    texts: frozenset[str] = frozenset()
+    actions: frozenset[str] = field(default=frozenset(), compare=False)
+
+    @property
+    def setting(self) -> tuple[object, ...]:
+        """What must be equal for any two faces of a screen."""
+        return self.activity, self.dialog, self.tabs
+
+    def same(self, other: "Face") -> bool:
+        """An error may have appeared under a field, or Start may have become Pause."""
+        fewer = min(len(self.texts), len(other.texts))
+        return (
+            (self.setting, self.title) == (other.setting, other.title)
+            and _agree(self.frame, other.frame, 0.6)
+            and (len(self.buttons ^ other.buttons) <= 2 or _agree(self.buttons, other.buttons, 0.6))
+            and len(self.texts & other.texts) >= 0.6 * fewer
+        )
+
+    def alike(self, other: "Face") -> bool:
+        """Whether they could be one screen filled with other data, as two rows' details are."""
+        return self.laid_out_as(other) and _agree(self.actions, other.actions, 0.6)
+
+    def laid_out_as(self, other: "Face") -> bool:
+        return self.setting == other.setting and _agree(self.frame, other.frame, 0.75)
+
+    def to_dict(self) -> dict[str, Any]:
+        return vars(self) | {name: sorted(getattr(self, name)) for name in _SETS}
+
+    @classmethod
+    def of(cls, saved: Mapping[str, Any]) -> "Face":
+        sets: dict[str, Any] = {name: frozenset(saved[name]) for name in _SETS}
+        return cls(saved["activity"], saved["dialog"], tuple(saved["tabs"]), saved["title"], **sets)
+
+
+def _agree(one: frozenset[str], other: frozenset[str], share: float) -> bool:
+    return len(one & other) >= share * len(one | other)

@@ -1,0 +1,65 @@
+"""What is wrong with the app."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Literal
+
+from tapwright.crawler.reading import Gesture, Spot
+from tapwright.screen.text import quote
+
+Kind = Literal["crash", "anr", "unlabelled", "tiny", "slow"]
+TROUBLES = ("crash", "anr")
+SLOW = 2.0
+_TINY_DP = 24  # WCAG's least; Android asks for 48, which most apps miss somewhere
+_FRAMES = 4
+
+
+@dataclass(eq=False)
+class Finding:
+    """`suspects` are the controls that may have caused a crash, each as its screen and name, the likeliest first."""
+
+    kind: Kind
+    signature: str
+    title: str
+    screen: int | None
+    step: int
+    count: int = 1
+    stack: str | None = None
+    bounds: list[int] | None = None
+    suspects: list[tuple[int, str]] = field(default_factory=list)
+    trail: list[str] = field(default_factory=list)
+    """The steps from the app's start to the first time that it happened."""
+    steps: list[str] | None = None
+    confirmed: bool | None = None
+    note: str = ""
+
+
+def signature(stack: str) -> str:
+    """The same for one bug, whatever its message says: the root cause's class, and the first frames under it."""
+    cause = stack.rpartition("Caused by: ")[2]
+    frames = re.findall(r"^\s*at ([\w.$<>-]+\(.*?\))|^\s*#\d+ pc \w+ +(?:\S*/)?(.+)", cause, re.MULTILINE)
+    places = [java or native for java, native in frames]
+    # Many bugs end in the same few frames of the framework, such as ArrayList.get and its checks.
+    own = [
+        place for place in places if not place.startswith(("java.", "jdk.", "android.", "kotlin.", "libc", "libart"))
+    ]
+    head = cause.partition("\n")[0]
+    name = head.partition(":")[0] if frames and frames[0][0] else re.sub(r"0x\w+|\d+", "", head)
+    return "\n".join([name, *(own[:1] or places[:_FRAMES])])
+
+
+def flaws(spot: Spot, dp: float) -> Iterator[tuple[Kind, str]]:
+    """`dp` is how many pixels make one."""
+    node = spot.node
+    if spot.gesture not in (Gesture.TAP, Gesture.TOGGLE) or node.is_backdrop:
+        return
+    name = quote(node.caption, 60) if node.caption else f"the {node.role}" + f" #{node.short_id}" * bool(node.id)
+    if not node.caption and not spot.switch:
+        yield "unlabelled", f"{name} can be tapped but has no label"
+    edges = [above.area for above in node.lineage() if above.is_list or above.parent is None]
+    area = node.area
+    # What touches the edge of its list may only be cut off by it.
+    whole = (axis for axis in (0, 1) if all(e[axis] < area[axis] and area[axis + 2] < e[axis + 2] for e in edges))
+    if any(area[axis + 2] - area[axis] < _TINY_DP * dp for axis in whole):
+        yield "tiny", f"{name} is only {area.width / dp:.0f} by {area.height / dp:.0f} dp"

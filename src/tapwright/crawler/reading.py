@@ -1,0 +1,197 @@
+"""What the crawler makes of one read of the screen: its face, and the things on it that can be tried."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from tapwright.crawler.faces import Face, gist
+from tapwright.screen.lanes import scrolls_sideways
+from tapwright.screen.meaning import backs_out, goes_up
+from tapwright.screen.tree import Node, Screen
+
+_NOT_LISTS = ("ScrollView", "Pager", "WebView", "Spinner", "SeekBar")
+_STATE = re.compile(r"\b(on|off)$")  # a switch's own words
+_RICH_ROW = 3  # labels; a menu's row has a title and perhaps a summary
+
+
+class Gesture(StrEnum):
+    TAP = "tap"
+    HOLD = "hold"
+    SCROLL = "scroll"
+    PAGE = "page"
+    TOGGLE = "toggle"
+    TYPE = "type"
+    ENTER = "enter"
+
+
+@dataclass(frozen=True)
+class Spot:
+    """A control as it shows now. Its `key` is the same the next time. Rows that look alike share a `row`."""
+
+    key: str
+    gesture: Gesture
+    node: Node
+    label: str
+    row: str = ""
+    kind: str = ""
+    """For a row's controls: the same in each row."""
+    rich: bool = False
+    tab: bool = False
+    switch: Node | None = None
+
+
+@dataclass(frozen=True)
+class Reading:
+    screen: Screen
+    face: Face
+    title: str
+    spots: dict[str, Spot]
+    spinning: bool
+
+    @property
+    def has_password_field(self) -> bool:
+        return any(spot.node.password for spot in self.spots.values())
+
+
+def read(screen: Screen, activity: str) -> Reading:
+    root = next((root for root in screen.roots if root.window.active), None)
+    return _Reader(screen, activity).read(root)
+
+
+@dataclass
+class _Reader:
+    screen: Screen
+    activity: str
+    frame: set[str] = field(default_factory=set)
+    texts: list[Node] = field(default_factory=list)
+    buttons: set[str] = field(default_factory=set)
+    actions: set[str] = field(default_factory=set)
+    tabs: list[str] = field(default_factory=list)
+    spots: dict[str, Spot] = field(default_factory=dict)
+    seen: Counter[str] = field(default_factory=Counter)
+    spinning: bool = False
+
+    def read(self, root: Node | None) -> Reading:
+        pending = [(root, False)] if root else []
+        while pending:
+            node, pressable = pending.pop()
+            if node.visible:
+                pressable = self._outside_rows(node, pressable)
+                rows = _rows_of(node)
+                for row in rows:
+                    self._row(node, row)
+                pending += [(child, pressable) for child in reversed(node.children) if child not in rows]
+        heading = _heading(self.texts, root)
+        face = Face(
+            self.activity,
+            dialog=bool(root and (root.window_is_small or root.bounds.left > 0)),
+            tabs=tuple(dict.fromkeys(self.tabs)),
+            title=gist(heading.label) if heading else "",
+            frame=frozenset(self.frame),
+            buttons=frozenset(self.buttons),
+            texts=frozenset(gist(node.label) for node in self.texts if node is not heading),
+            actions=frozenset(self.actions),
+        )
+        return Reading(self.screen, face, heading.label if heading else "", self.spots, self.spinning)
+
+    def _outside_rows(self, node: Node, in_button: bool) -> bool:
+        """Says whether the labels within the node are a button's."""
+        pressable = node.clickable and not node.is_list and not (node.is_backdrop and len(node.element))
+        spins = node.role == "ProgressBar" and node.bounds.width < 3 * node.bounds.height  # a bar may stay for good
+        self.spinning |= spins
+        if (node.id or pressable or node.is_list) and not spins:
+            self.frame.add(f"{node.role}#{node.short_id}")
+        tab = (pressable or node.selected) and _is_among_tabs(node)
+        if tab and node.selected and (name := gist(node.caption)):
+            self.tabs.append(name)
+        if node.editable:
+            name = gist(node.hint) if not node.id else ""
+            self._add(Gesture.TYPE, node, name, node.hint or node.short_id)
+            self.actions.add(f"{node.short_id} {gist(node.hint)}")
+            return True
+        if node.scrollable and node.role != "Spinner":
+            self._add(Gesture.PAGE if "Pager" in node.role else Gesture.SCROLL, node, "", node.short_id)
+        if pressable or (node.long_clickable and not node.is_list and not node.is_backdrop):
+            name = gist(label := node.caption)
+            self._presses(node, name, label, tab=tab)
+            if name and not tab and not goes_up(label):
+                self.buttons.add(name)
+                # Every page of an app may have the same icons in its toolbar.
+                if any(one.text for one in node.labelled()):
+                    self.actions.add(name)
+        elif not (in_button or tab) and node.text and gist(node.text):
+            self.texts.append(node)
+        return in_button or pressable or tab
+
+    def _row(self, holder: Node, row: Node) -> None:
+        labelled = [node for node in row.labelled() if not node.editable]
+        title = next((node.text for node in labelled if gist(node.text)), row.caption)
+        layout = f"{holder.short_id}/{row.role}#{row.short_id}:{'+'.join(sorted({n.short_id for n in labelled}))}"
+        rich = sum(bool(node.text) for node in labelled) >= _RICH_ROW
+        for node in row.subtree():
+            whole = node is row and holder.clickable
+            if node.editable and node.visible:
+                self._add(Gesture.TYPE, node, gist(node.hint), node.hint or node.short_id)
+            elif (node.clickable or node.long_clickable or whole) and node.visible:
+                inner = node is not row and node.area.area * 2 < row.area.area
+                own = gist(node.caption) if inner and not node.id else ""
+                kind = f"{layout}>{node.role}#{node.short_id}" if inner else layout
+                held = node.long_clickable or (whole and holder.long_clickable)
+                label = (node.caption or title) if inner else title
+                self._presses(node, f"{gist(title)}/{own}", label, held, whole, row=layout, kind=kind, rich=rich)
+                self.actions.add(gist(title))
+
+    def _presses(
+        self, node: Node, name: str, label: str, held: bool = False, tapped: bool = False, **facts: str | bool
+    ) -> None:
+        if not node.enabled:
+            return
+        switch = next((one for one in node.subtree() if one.checkable and one.control is node.control), None)
+        if switch and "Radio" not in switch.role and switch.role != "CheckedTextView":
+            self._add(Gesture.TOGGLE, node, _STATE.sub("", name), label, switch=switch, **facts)
+        elif node.clickable or tapped:
+            self._add(Gesture.TAP, node, name, label, **facts)
+        if held or node.long_clickable:
+            self._add(Gesture.HOLD, node, name, label, **facts)
+
+    def _add(self, gesture: Gesture, node: Node, name: str, label: str, **facts: object) -> None:
+        key = f"{gesture} {facts.get('kind') or f'{node.role}#{node.short_id}'} {name}"
+        if not facts.get("row"):  # rows that say the same are one control; a keypad's keys are not
+            self.seen[key] += 1
+            key += f" {self.seen[key]}"
+        self.spots.setdefault(key, Spot(key, gesture, node, label, **facts))  # type: ignore[arg-type]
+
+
+def _rows_of(node: Node) -> list[Node]:
+    """A pager is a RecyclerView too, whose one row is the page."""
+    if not node.is_list or any(name in node.role for name in _NOT_LISTS):
+        return []
+    rows = [child for child in node.children if child.visible]
+    if any(row.selected for row in rows) and scrolls_sideways(node):
+        return []  # tabs
+    return [
+        row for row in rows if row.area.area < 0.7 * node.area.area or row.area.height < node.screen.bounds.height / 3
+    ]
+
+
+def _is_among_tabs(node: Node) -> bool:
+    parent = node.parent
+    if parent is None or not 1 < len(parent.element) < 10 or node.checkable:
+        return False
+    others = parent.children
+    chosen = [one for one in others if one.selected]
+    return (
+        len(chosen) == 1
+        and all(one.clickable or one.selected or not one.caption for one in others)
+        and (any(one.clickable and not one.selected and not backs_out(one.caption) for one in others))
+    )
+
+
+def _heading(texts: list[Node], root: Node | None) -> Node | None:
+    """The topmost words, if they are near the top; a toolbar may come last in the tree."""
+    top = min(texts, key=lambda node: (node.area.top, node.area.left), default=None)
+    if top is None or root is None:
+        return None
+    named = (node for node in texts if "title" in node.short_id.lower() and node.area.beside(top.area))
+    return next(named, top) if root.window_is_small or top.area.top < root.area.top + root.area.height / 3 else None

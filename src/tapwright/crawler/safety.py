@@ -1,0 +1,68 @@
+"""What the crawler leaves alone."""
+
+from collections.abc import Iterable
+
+from tapwright.android.system_ui import asks_permission
+from tapwright.errors import Cause, StepError
+from tapwright.recipes.selectors import parse_selector
+from tapwright.screen.match import by_label, match
+from tapwright.screen.risk import Risk, risks_of, risks_of_enter
+from tapwright.screen.selector import Selector
+from tapwright.screen.tree import Node
+
+_RISKS = {risk.value: risk for risk in Risk}
+
+
+class Safety:
+    """Each of `avoid` and `allow` is a selector; one of `allow` may also name risks. Avoiding wins."""
+
+    def __init__(self, package: str, avoid: Iterable[str] = (), allow: Iterable[str] = ()) -> None:
+        self._package = package
+        self._avoid = [parse_selector(text) for text in avoid]
+        self._allow: list[Selector] = []
+        self._risks: set[Risk] = set()
+        for text in allow:
+            names = [name.strip().replace("-", "_") for name in text.split(",")]
+            if all(name in _RISKS for name in names):
+                self._risks.update(_RISKS[name] for name in names)
+            else:
+                self._allow.append(parse_selector(text))
+
+    def objection(self, node: Node, enter: bool = False) -> str:
+        if avoided := _fitting(self._avoid, node):
+            return f"--avoid {avoided}"
+        risks = (risks_of_enter if enter else risks_of)(node) - self._risks
+        if risks and not _fitting(self._allow, node):
+            return "it may " + " or ".join(risk.replace("_", " ") for risk in sorted(risks))
+        return ""
+
+    def is_risky(self, node: Node) -> bool:
+        return bool(risks_of(node))
+
+    def is_ours(self, package: str) -> bool:
+        return package == self._package or asks_permission(package)
+
+    def vet_app(self, package: str) -> None:
+        if not self.is_ours(package):
+            raise StepError(Cause.APP_NOT_ALLOWED, f"{package} is in front, and is not the app that is being crawled")
+
+    def vet_press(self, node: Node, enter: bool = False) -> None:
+        self.vet_app(node.window.package)
+        if objection := self.objection(node, enter):
+            raise StepError(Cause.NEEDS_CONSENT, objection)
+
+    def vet_enter(self, field: Node) -> None:
+        self.vet_press(field, enter=True)
+
+
+def _fitting(selectors: list[Selector], node: Node) -> Selector | None:
+    """Every label that holds the words counts, not only the best."""
+    control = node.control or node
+    for selector in selectors:
+        found = match(node.screen, selector)
+        for query in selector.queries:
+            if query.kind == "text" and not (query.relations or query.states or query.nth):
+                found += by_label(node.screen, query)
+        if any((one.node.control or one.node) is control or node.within(one.node) for one in found):
+            return selector
+    return None

@@ -1,0 +1,66 @@
+"""One sitting of a crawl: explore, then confirm what was found."""
+
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+
+from tapwright.crawler.door import Door, Setup
+from tapwright.crawler.explorer import Adviser, Budget, Explorer
+from tapwright.crawler.findings import TROUBLES, Finding
+from tapwright.crawler.notebook import Notebook, Progress
+from tapwright.crawler.reproduce import Confirmer, Recipes
+from tapwright.crawler.safety import Safety
+from tapwright.crawler.store import Crawl, Store
+from tapwright.crawler.walker import Walker
+from tapwright.errors import TapwrightError
+from tapwright.phone.phone import Phone, sight_of
+from tapwright.phone.secrets import Secret
+
+
+@dataclass(frozen=True)
+class Sitting:
+    budget: Budget = Budget()  # noqa: RUF009 - it is frozen
+    setup: Setup | None = None
+    screenshots: bool = False
+    on_progress: Callable[[Progress], None] = lambda progress: None
+    on_news: Callable[[str], None] = lambda news: None
+
+    def run(self, phone: Phone, crawl: Crawl, store: Store, adviser: Adviser | None = None) -> None:
+        sight = sight_of(phone)
+        safety = Safety(crawl.package, crawl.avoid, crawl.allow)
+        for value in self.setup.values.values() if self.setup else ():
+            if isinstance(value, Secret):
+                sight.handset.secrets.add(value)
+        notebook = Notebook(crawl, store, sight.handset, self.screenshots, self.on_news)
+        walker = Walker(phone, crawl.package, crawl.atlas, safety, notebook)
+        door = Door(phone, crawl, walker, notebook, self.setup)
+        explorer = Explorer(phone, crawl, walker, safety, notebook, door, adviser)
+
+        def restart() -> None:
+            walker.look()
+            explorer.restart()
+
+        def confirmer() -> Confirmer:
+            return Confirmer(phone, crawl, Recipes(crawl, None, Path()), walker.eyes, restart)
+
+        def unconfirmed() -> list[Finding]:
+            return [one for one in crawl.findings.values() if one.kind in TROUBLES and not one.confirmed]
+
+        with ExitStack() as stack:
+            stack.callback(phone.listen(notebook.hear))
+            try:
+                crawl.stopped = "it was killed"
+                why = explorer.explore(self.budget, self.on_progress)
+                for finding in unconfirmed():
+                    self.on_news(f"replaying to confirm: {finding.title}")
+                    confirmer().confirm(finding)
+                    notebook.save(finding)
+                crawl.stopped = why
+            except (TapwrightError, KeyboardInterrupt) as error:
+                crawl.stopped = sight.handset.secrets.mask(str(error)) or "it was interrupted"
+                raise
+            finally:
+                for finding in unconfirmed():
+                    confirmer().suggest(finding)
+                notebook.save(*unconfirmed())

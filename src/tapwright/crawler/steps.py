@@ -1,0 +1,55 @@
+"""Controls as the steps of a recipe."""
+
+from collections.abc import Iterator
+
+from tapwright.crawler.atlas import Atlas, Control, Place
+from tapwright.crawler.reading import Gesture
+from tapwright.recipes.writer import Writer
+
+_MOST_SWITCHES = 6
+_VERBS = {Gesture.TAP: "tap", Gesture.HOLD: "long_press"}
+
+
+def inputs_of(place: Place) -> list[Control]:
+    """What priming fills in or flips: those that have been seen to work without leaving the screen."""
+    working = [one for one in place.controls.values() if one.is_input and one.to == place.id and one.value]
+    switches = [one for one in working if one.gesture is Gesture.TOGGLE and not place.is_data(one)][:_MOST_SWITCHES]
+    return sorted([one for one in working if one.gesture is Gesture.TYPE] + switches, key=lambda one: one.order)
+
+
+def own_step(control: Control, undone: bool = False) -> str:
+    """`undone` gives the step that leaves a field or a switch as it was found."""
+    match control.gesture:
+        case Gesture.TYPE:
+            return (
+                f"clear {control.selector}"
+                if undone
+                else f"type {Writer().string(control.value)} into {control.selector}"
+            )
+        case Gesture.TOGGLE:
+            return f"turn_{'on' if (control.value == 'on') != undone else 'off'} {control.selector}"
+        case Gesture.ENTER:
+            return "key enter"
+        case Gesture.SCROLL | Gesture.PAGE:
+            return f"scroll {control.value} in {control.selector}"
+    return f"{_VERBS[control.gesture]} {control.selector}"
+
+
+def reach(place: Place, control: Control) -> Iterator[str]:
+    """The steps that bring a control into view."""
+    via = place.controls.get(control.via or "")
+    if via and via.gesture is Gesture.SCROLL:
+        yield f"scroll_to {control.selector}" + f" in {via.selector}" * (via.value == "right")
+    elif via and via.selector and via.order < control.order:
+        yield from (*reach(place, via), own_step(via))
+
+
+def steps_of(atlas: Atlas, control: Control, prime: bool | None = None) -> list[str]:
+    place = atlas.places[control.screen]
+    inputs = (
+        [one for one in inputs_of(place) if one is not control] if (control.primed if prime is None else prime) else []
+    )
+    steps = [step for one in inputs for step in (*reach(place, one), own_step(one))]
+    if any(one.gesture is Gesture.TYPE for one in inputs) and control.gesture is not Gesture.ENTER:
+        steps.append("hide_keyboard")
+    return [*steps, *(step for step in reach(place, control) if step not in steps), own_step(control)]

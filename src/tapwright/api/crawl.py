@@ -102,7 +102,7 @@ class Expedition(Work):
                 self.sitting.run(phone, self.crawl, store, adviser or None)
             finally:
                 self._publish(store)
-                recorder.outputs = {"folder": str(self.folder), "screens": str(len(self.crawl.atlas.places))}
+                recorder.outputs = {"folder": str(self.folder), "screens": str(self.crawl.atlas.count)}
         if troubles := [one for one in self.crawl.findings.values() if one.kind in TROUBLES]:
             cause = Cause.APP_CRASHED if any(one.kind == "crash" for one in troubles) else Cause.APP_UNRESPONSIVE
             ways = f"{len(troubles)} ways" if len(troubles) > 1 else "a way"

@@ -22,7 +22,8 @@ _MOST_VARIANTS = 8
 
 @dataclass(eq=False)
 class Control:
-    """`to` is where it last led. `via` is the control that brought it into view, such as a scroll.
+    """`to` is where it last led. `via` is the control that brought it into view, such as a scroll, and `depth`
+    is how many scrolls that took.
 
     A `primed` one is the same press again, once the screen's fields are filled and its switches flipped.
     """
@@ -39,6 +40,7 @@ class Control:
     primed: bool = False
     via: str | None = None
     to: int | None = None
+    depth: int = 0
     tries: int = 0
     misses: int = 0
     skipped: str = ""
@@ -84,6 +86,7 @@ class Place:
     failures: float = 0
     """How often the way here has failed."""
     advice: int = 0
+    same_as: int | None = None
     controls: dict[str, Control] = field(default_factory=dict)
 
     def is_data(self, control: Control | Spot) -> bool:
@@ -104,6 +107,8 @@ class Atlas:
         self.places: list[Place] = []
         self.with_work: set[int] = set()
         self.changed: set[Place | Control] = set()
+        self.count = 0
+        """How many screens there are."""
         self.left = 0
         """How many controls are yet to be tried."""
         self._left: dict[int, int] = {}
@@ -112,7 +117,8 @@ class Atlas:
 
     def add(self, place: Place) -> Place:
         self.places.append(place)
-        for face in place.faces:
+        self.count += place.same_as is None
+        for face in place.faces if place.same_as is None else ():
             self._index(place, face)
         self.touch(place)
         return place
@@ -121,7 +127,7 @@ class Atlas:
         """After any change to it."""
         self.changed.add(what)
         place = what if isinstance(what, Place) else self.places[what.screen]
-        left = 0 if place.door else sum(1 for _ in place.work())
+        left = 0 if place.door or place.same_as is not None else sum(1 for _ in place.work())
         self.left, self._left[place.id] = self.left + left - self._left.get(place.id, 0), left
         if left and place.failures < MOST_TRIES:
             self.with_work.add(place.id)
@@ -132,6 +138,9 @@ class Atlas:
         self._by_face.setdefault(face, place)
         if place not in (namesakes := self._by_title[face.setting, face.title]):
             namesakes.append(place)
+
+    def has_seen(self, face: Face) -> bool:
+        return face in self._by_face
 
     def find(self, face: Face) -> Place | None:
         if known := self._by_face.get(face):
@@ -145,7 +154,7 @@ class Atlas:
         if place is None:
             return self.add(Place(len(self.places), " ".join(title.split())[:80], step, [face]))
         if face not in place.faces:
-            if len(place.faces) == _MOST_FACES:
+            if len(place.faces) >= _MOST_FACES:
                 self._by_face.pop(place.faces.pop(_MOST_FACES // 2), None)
             place.faces.append(face)
             self._index(place, face)
@@ -193,6 +202,7 @@ class Atlas:
                     continue
             facts = (spot.label[:80], len(place.controls), spot.row, spot.kind, spot.rich, spot.tab)
             control = Control(place.id, spot.key, spot.gesture, *facts, via=via.key if via else None)
+            control.depth = via.depth if via else 0
             place.controls[spot.key] = control
             new.append((control, spot))
         return new
@@ -203,18 +213,37 @@ class Atlas:
         control.to = to
         place, samples = self.places[control.screen], self._samples(control)
         if control.row and not control.primed and not place.is_data(control):
-            agreeing = [one for one in samples if one.to == to or self._alike(one.to, to)]
-            # Rows that change nothing on the screen, or that leave the app, may each do something else.
-            enough = _MOST_IDLE_ROWS if to in (place.id, OUTSIDE) else 1 if control.rich else _SAMPLES - 1
-            if len(agreeing) == len(samples) >= enough:
+            ends = [self.places[one.to] for one in samples if one.to is not None and place.id != one.to >= 0]
+            alike = [end for end in ends if to >= 0 and end.faces[0].alike(self.places[to].faces[0])]
+            same = sum(one.to == to for one in samples)
+            # Rows that stay, lead back or leave the app may each do something else on the way.
+            enough = _MOST_IDLE_ROWS if CRASH != to <= place.id else 1 if control.rich else _SAMPLES - 1
+            if same and max(same, len(alike)) >= max(enough, len(samples) / 2 + 1 if len(samples) > enough else 0):
                 self._one_kind(place, control)
+                for end in alike:
+                    self._absorb(end, self.places[to])
         self.touch(control)
 
-    def _alike(self, one: int | None, other: int) -> bool:
-        if one is None or min(one, other) < 0:
-            return False
-        face = self.places[one].faces[0]
-        return bool(face.actions) and face.alike(self.places[other].faces[0])
+    def _absorb(self, twin: Place, place: Place) -> None:
+        """The second row's details were taken for a screen of their own, before the third showed that they are not."""
+        if twin is place or twin.same_as is not None:
+            return
+        twin.same_as, self.count = place.id, self.count - 1
+        for face in twin.faces:
+            self._by_face[face] = place
+            self._by_title[face.setting, face.title] = [
+                p for p in self._by_title[face.setting, face.title] if p is not twin
+            ]
+        place.faces += twin.faces
+        for control in (one for other in self.places for one in other.controls.values() if one.to == twin.id):
+            control.to = place.id
+            self.changed.add(control)
+        self.touch(twin)
+        self.touch(place)
+
+    @property
+    def screens(self) -> list[Place]:
+        return [place for place in self.places if place.same_as is None]
 
     def _one_kind(self, place: Place, control: Control) -> None:
         """One row stands for all, and so does one of each control within the rows."""

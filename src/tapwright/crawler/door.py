@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from tapwright.crawler.faces import Face
 from tapwright.crawler.notebook import Notebook
+from tapwright.crawler.reading import Reading
 from tapwright.crawler.store import Crawl
 from tapwright.crawler.walker import Walker
 from tapwright.errors import Cause, StepError
@@ -44,12 +44,10 @@ class Door:
         if self._setup and (error := self._run()):
             self._notebook.event(f"the set-up recipe did not pass at the start: {error.message}")
 
-    def passed(self, walker: Walker) -> bool:
+    def passed(self) -> bool:
         """Says whether there was a login to try."""
-        place, reading = walker.here, walker.reading
-        if not (
-            self._setup and place and reading and (place.door or (place.door is None and reading.has_password_field))
-        ):
+        walker, place = self._walker, self._walker.here
+        if place is None or not walker.at_door:
             self._in_a_row = 0
             return False
         self._in_a_row += 1
@@ -66,11 +64,12 @@ class Door:
         assert self._setup
         walker, sight, atlas = self._walker, self._sight, self._crawl.atlas
         inputs, failure = sight.handset.inputs, None
-        typed_on: list[Face] = []
+        typed_on: dict[object, Reading] = {}
 
         def hear(event: Event) -> None:
             if isinstance(event, InputSent) and event.action == "text" and sight.screen:
-                typed_on.append(walker.eyes.read(sight.screen).face)
+                reading = walker.eyes.read(sight.screen)
+                typed_on.setdefault((reading.face.setting, reading.face.title), reading)
 
         stop_hearing = self._phone.listen(hear)
         try:
@@ -82,7 +81,9 @@ class Door:
             sight.enter(self._crawl.package)
             sight.scope.enter(None)
             self._notebook.stepped(sight.handset.inputs - inputs)
-        doors = {place for face in typed_on if (place := atlas.find(face))}
+        # The keyboard can hide enough of a login to make it look like another screen.
+        known = {(face.setting, face.title): walker.here for face in walker.here.faces} if walker.here else {}
+        doors = {known.get(name) or walker.place_of(reading) for name, reading in typed_on.items()}
         for place in doors:
             place.door = True
             atlas.touch(place)

@@ -133,7 +133,7 @@ class Explorer:
             walker.use(move)
         if walker.here is None or walker.here.id != to:
             self._route = []
-            if move == BACK and not (walker.here and walker.here.door):
+            if move == BACK and not walker.at_door:
                 # Back can lead somewhere else each time, so that nothing learnt about it would end the attempts.
                 place = self._atlas.places[goal[0][1] if goal else to]
                 place.failures += 0.25
@@ -165,7 +165,7 @@ class Explorer:
     def _stuck_forms(self) -> set[int]:
         """Forms that nothing has got past, once all other work is done."""
         if self._adviser and not self._stuck:
-            for place in self._atlas.places:
+            for place in self._atlas.screens:
                 tried = [one for one in place.controls.values() if one.primed and one.to is not None]
                 new = any(one.to != place.controls[one.key].to for one in tried)
                 fields = any(one.gesture is Gesture.TYPE for one in inputs_of(place))
@@ -200,7 +200,7 @@ class Explorer:
         """Gets back into the app, and past its login."""
         walker = self._walker
         for attempt in range(_MOST_ENTRIES):
-            if walker.here and not self._door.passed(walker):
+            if walker.here and not self._door.passed():
                 return walker.here
             if walker.here is None:
                 # A launch does not close another app's page that lies on top of this app's.

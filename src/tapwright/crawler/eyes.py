@@ -57,6 +57,7 @@ class Eyes:
         # Each activity has a window of its own, so the phone is asked only about a window that is new.
         self._activity_of = lru_cache(64)(lambda driver, focus: self._handset.driver.activity() or "")
         self._last: tuple[object, Reading] | None = None
+        self._told = -1
         self._clock_offset: tuple[float, float] | None = None
 
     def look(self, patience: float = LOADING) -> Seen | Away | Trouble:
@@ -101,14 +102,19 @@ class Eyes:
                 self._clock_offset = (now, phone_time(handset, 0))
             crash = handset.driver.crash(self._package, handset.input_began + self._clock_offset[1])
             if crash and crash.process == self._package:
-                return Trouble("crash", handset.secrets.mask(crash.stack))
+                return self._once(crash.stack)
         return None
 
-    def trouble(self, error: PhoneError) -> Trouble:
+    def _once(self, stack: str) -> Trouble | None:
+        """The log goes on showing a crash until the next input."""
+        told, self._told = self._told, self._handset.inputs
+        return None if told == self._told else Trouble("crash", self._handset.secrets.mask(stack))
+
+    def trouble(self, error: PhoneError) -> Trouble | Away:
         """Raises the error again unless it is the app's."""
         mask = self._handset.secrets.mask
         if error.cause is Cause.APP_CRASHED:
-            return Trouble("crash", mask(error.stack or error.message))
+            return self._once(error.stack or error.message) or Away(None)
         if error.cause is not Cause.APP_UNRESPONSIVE:
             raise error
         self.end_hang()

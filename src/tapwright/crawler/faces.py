@@ -45,11 +45,11 @@ class Face:
 
     def same(self, other: "Face") -> bool:
         """An error may have appeared under a field, or Start may have become Pause."""
-        fewer = min(len(self.texts), len(other.texts))
+        fewer, menu = min(len(self.texts), len(other.texts)), self.dialog and not self.title
         return (
             (self.setting, self.title) == (other.setting, other.title)
             and _agree(self.frame, other.frame, 0.6)
-            and (len(self.buttons ^ other.buttons) <= 2 or _agree(self.buttons, other.buttons, 0.6))
+            and (len(self.buttons ^ other.buttons) <= 2 * (not menu) or _agree(self.buttons, other.buttons, 0.7))
             and len(self.texts & other.texts) >= 0.6 * fewer
         )
 

@@ -13,6 +13,11 @@ TROUBLES = ("crash", "anr")
 SLOW = 2.0
 _TINY_DP = 24  # WCAG's least; Android asks for 48, which most apps miss somewhere
 _FRAMES = 4
+_LIBRARIES = (
+    *("java.", "javax.", "jdk.", "sun.", "libcore.", "dalvik.", "android.", "androidx.", "com.android.internal."),
+    *("com.google.android.material.", "com.google.android.gms.", "com.google.common.", "com.google.gson.", "kotlin"),
+    *("okhttp3.", "okio.", "retrofit2.", "io.reactivex.", "org.json.", "libc.so", "libc++", "libart"),
+)
 
 
 @dataclass(eq=False)
@@ -36,14 +41,12 @@ class Finding:
 
 
 def signature(stack: str) -> str:
-    """The same for one bug, whatever its message says: the root cause's class, and the first frames under it."""
+    """The same for one bug, whatever its message says: the root cause's class, and the app's first frame under it."""
     cause = stack.rpartition("Caused by: ")[2]
     frames = re.findall(r"^\s*at ([\w.$<>-]+\(.*?\))|^\s*#\d+ pc \w+ +(?:\S*/)?(.+)", cause, re.MULTILINE)
     places = [java or native for java, native in frames]
     # Many bugs end in the same few frames of the framework, such as ArrayList.get and its checks.
-    own = [
-        place for place in places if not place.startswith(("java.", "jdk.", "android.", "kotlin.", "libc", "libart"))
-    ]
+    own = [place for place in places if not place.startswith(_LIBRARIES)]
     head = cause.partition("\n")[0]
     name = head.partition(":")[0] if frames and frames[0][0] else re.sub(r"0x\w+|\d+", "", head)
     return "\n".join([name, *(own[:1] or places[:_FRAMES])])

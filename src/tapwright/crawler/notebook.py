@@ -53,9 +53,7 @@ class Notebook:
     def progress(self) -> Progress:
         crawl = self._crawl
         crashes = sum(one.kind in TROUBLES for one in crawl.findings.values())
-        return Progress(
-            crawl.steps, crawl.seconds, len(crawl.atlas.places), crawl.atlas.left, crashes, len(crawl.findings)
-        )
+        return Progress(crawl.steps, crawl.seconds, crawl.atlas.count, crawl.atlas.left, crashes, len(crawl.findings))
 
     def stepped(self, inputs: int) -> None:
         self._crawl.steps += inputs

@@ -79,7 +79,7 @@ class _Reader:
             if node.visible:
                 pressable = self._outside_rows(node, pressable)
                 rows = _rows_of(node)
-                for row in rows:
+                for row in _whole(rows, node):
                     self._row(node, row)
                 pending += [(child, pressable) for child in reversed(node.children) if child not in rows]
         heading = _heading(self.texts, root)
@@ -100,10 +100,10 @@ class _Reader:
         pressable = node.clickable and not node.is_list and not (node.is_backdrop and len(node.element))
         spins = node.role == "ProgressBar" and node.bounds.width < 3 * node.bounds.height  # a bar may stay for good
         self.spinning |= spins
-        if (node.id or pressable or node.is_list) and not spins:
+        if node.id or pressable or node.is_list or spins:
             self.frame.add(f"{node.role}#{node.short_id}")
         tab = (pressable or node.selected) and _is_among_tabs(node)
-        if tab and node.selected and (name := gist(node.caption)):
+        if tab and node.selected and (name := gist(_words_on(node))):
             self.tabs.append(name)
         if node.editable:
             name = gist(node.hint) if not node.id else ""
@@ -113,7 +113,7 @@ class _Reader:
         if node.scrollable and node.role != "Spinner":
             self._add(Gesture.PAGE if "Pager" in node.role else Gesture.SCROLL, node, "", node.short_id)
         if pressable or (node.long_clickable and not node.is_list and not node.is_backdrop):
-            name = gist(label := node.caption)
+            name = gist(label := _words_on(node))
             self._presses(node, name, label, tab=tab)
             if name and not tab and not goes_up(label):
                 self.buttons.add(name)
@@ -141,6 +141,8 @@ class _Reader:
                 label = (node.caption or title) if inner else title
                 self._presses(node, f"{gist(title)}/{own}", label, held, whole, row=layout, kind=kind, rich=rich)
                 self.actions.add(gist(title))
+                if row.window_is_small and not holder.scrollable:  # a menu has nothing else to be known by
+                    self.buttons.add(gist(title))
 
     def _presses(
         self, node: Node, name: str, label: str, held: bool = False, tapped: bool = False, **facts: str | bool
@@ -173,6 +175,24 @@ def _rows_of(node: Node) -> list[Node]:
     return [
         row for row in rows if row.area.area < 0.7 * node.area.area or row.area.height < node.screen.bounds.height / 3
     ]
+
+
+def _whole(rows: list[Node], holder: Node) -> list[Node]:
+    """A row that the list's edge cuts off lacks some of its labels, and would pass for another kind of row."""
+    if not holder.scrollable or len(rows) < 3:
+        return rows
+    axis = 0 if scrolls_sideways(holder) else 1
+
+    def is_cut(row: Node, next_to: Node) -> bool:
+        touches = row.area[axis] <= holder.area[axis] or row.area[axis + 2] >= holder.area[axis + 2]
+        return touches and row.area.area < 0.7 * next_to.area.area and len(row.labelled()) < len(next_to.labelled())
+
+    return rows[is_cut(rows[0], rows[1]) : len(rows) - is_cut(rows[-1], rows[-2])]
+
+
+def _words_on(node: Node) -> str:
+    """A badge's number may come before them."""
+    return next((one.label for one in node.labelled() if gist(one.label)), node.caption)
 
 
 def _is_among_tabs(node: Node) -> bool:

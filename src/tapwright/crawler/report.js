@@ -3,6 +3,7 @@
 const crawl = JSON.parse(document.getElementById("data").textContent);
 const canvas = document.getElementById("map"), panel = document.getElementById("chosen");
 const WIDTH = 140, TALLEST = 320, BLUE = "#4a6fc0", RED = "#d93434", GREEN = "#1d9a50";
+const byId = Object.fromEntries(crawl.screens.map(one => [one.id, one]));
 const view = { x: 0, y: 0, scale: 1 };
 const crashed = new Set(crawl.findings.filter(one => one.stack).map(one => one.screen));
 const gained = new Set((crawl.compared?.gained ?? []).map(one => one.id));
@@ -47,7 +48,7 @@ function draw() {
   pen.setTransform(ratio * view.scale, 0, 0, ratio * view.scale, ratio * view.x, ratio * view.y);
   const stroke = (style, thickness, pairs) => {
     pen.beginPath();
-    pairs.forEach(([from, to]) => link(pen, crawl.screens[from], crawl.screens[to]));
+    pairs.forEach(([from, to]) => link(pen, byId[from], byId[to]));
     Object.assign(pen, { strokeStyle: style, lineWidth: thickness / view.scale }).stroke();
   };
   stroke(colour("--soft"), 0.8, crawl.screens.filter(one => one.parent !== null).map(one => [one.parent, one.id]));
@@ -93,7 +94,7 @@ function choose(screen) {
   const leads = element("ul", "");
   for (const way of ways(screen)) {
     const item = leads.appendChild(element("li", `${way.action} ${way.label || "(no label)"}${way.filled ? ", filled in" : ""} → `));
-    const to = crawl.screens[way.to];
+    const to = byId[way.to];
     item.append(to ? Object.assign(element("a", to.title || `screen ${to.id}`), { href: `#screen-${to.id}` }) : way.to);
   }
   const found = crawl.findings.filter(one => one.screen === screen.id).map(one => element("p", one.title, one.stack ? "bad" : "warn"));
@@ -121,7 +122,7 @@ function fit() {
 }
 
 function follow() {
-  const screen = crawl.screens[location.hash.match(/^#screen-(\d+)$/)?.[1]];
+  const screen = byId[location.hash.match(/^#screen-(\d+)$/)?.[1]];
   if (!screen) return;
   choose(screen);
   centre(screen.at[0] + WIDTH / 2, screen.at[1] + TALLEST / 2, 0.8);
@@ -149,4 +150,4 @@ document.getElementById("out").onclick = () => zoom(1 / 1.6);
 document.getElementById("fit").onclick = fit;
 addEventListener("hashchange", follow);
 addEventListener("resize", redraw);
-if (crawl.screens.length) { fit(); choose(crawl.screens[crawl.start ?? 0]); follow(); }
+if (crawl.screens.length) { fit(); choose(byId[crawl.start ?? 0]); follow(); }

@@ -30,6 +30,7 @@ def render_report(document: dict[str, Any], store: Store) -> str:
         .get_template("report.html")
         .render(
             crawl=document,
+            titles={screen["id"]: screen["title"] for screen in document["screens"]},
             data=data,
             coverage=[*coverage[:: len(coverage) // 600 + 1], coverage[-1]],
             events=store.events(),
@@ -46,11 +47,12 @@ def _lay_out(screens: list[dict[str, Any]]) -> list[tuple[int, int]]:
     ways = [(screen["parent"], screen["id"]) for screen in screens if screen["parent"] is not None]
     # Crossings cannot happen in a tree, and looking for them is most of the time that a large one takes.
     layouts = from_edges(ways, vertex_spacing=_WIDTH, transpose=False, check_layout=False) if ways else []
-    depths: dict[int, int] = {screen["id"]: 0 for screen in screens}
+    parents = {screen["id"]: screen["parent"] for screen in screens}
+    depths = dict.fromkeys(parents, 0)
     for screen in screens:
         above = screen["parent"]
         while above is not None:
-            depths[screen["id"]], above = depths[screen["id"]] + 1, screens[above]["parent"]
+            depths[screen["id"]], above = depths[screen["id"]] + 1, parents[above]
     cells = {number: (x / _WIDTH, depths[number]) for layout in layouts for number, (x, _) in layout[0]}
     below = max(depths.values(), default=0) + bool(cells)
     apart = [screen["id"] for screen in screens if screen["id"] not in cells]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from tapwright.crawler.atlas import Control
-from tapwright.crawler.eyes import Eyes
+from tapwright.crawler.eyes import Eyes, Trouble
 from tapwright.crawler.findings import Finding, signature
 from tapwright.crawler.routes import Tree
 from tapwright.crawler.steps import inputs_of, own_step, reach, steps_of
@@ -105,7 +105,7 @@ class Confirmer:
         ways = []
         for screen, name in finding.suspects:
             place, way = atlas.places[screen], self._recipes.way(screen)
-            if way is not None and (control := place.controls[name]).selector:
+            if way is not None and ((control := place.controls[name]).selector or control.value):
                 inputs = [one for one in inputs_of(place) if one is not control]
                 ways.append((len(way), [*way, *steps_of(atlas, control, prime=True)], inputs))
                 if inputs:
@@ -151,7 +151,9 @@ class Confirmer:
         except StepError as error:
             if error.cause in (Cause.APP_CRASHED, Cause.APP_UNRESPONSIVE):
                 trouble = self._eyes.trouble(error)
-                return f"{trouble.kind} {signature(trouble.stack)}" == finding.signature
+                return (
+                    isinstance(trouble, Trouble) and f"{trouble.kind} {signature(trouble.stack)}" == finding.signature
+                )
         finally:
             sight_of(self._phone).scope.enter(None)
         return False

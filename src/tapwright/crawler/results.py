@@ -18,7 +18,7 @@ _ORDER = ("crash", "anr", "slow", "unlabelled", "tiny")
 
 def publish(crawl: Crawl, folder: Path, setup: Recipe | None, earlier: Crawl | None) -> dict[str, Any]:
     """Writes the recipes and `crawl.json`, and gives that document."""
-    recipes, places = Recipes(crawl, setup, folder / "recipes"), crawl.atlas.places
+    recipes, places = Recipes(crawl, setup, folder / "recipes"), crawl.atlas.screens
     (folder / "recipes").mkdir(exist_ok=True)
 
     def written(name: str, text: str | None) -> str | None:
@@ -36,11 +36,14 @@ def publish(crawl: Crawl, folder: Path, setup: Recipe | None, earlier: Crawl | N
         }
         for place in places
     ]
+    by_id = {screen["id"]: screen for screen in screens}
     findings, numbers = [], Counter[str]()
     for one in sorted(crawl.findings.values(), key=lambda one: _ORDER.index(one.kind)):
         numbers[one.kind] += 1
         name = f"{one.kind}_{numbers[one.kind]}"
-        way = screens[one.screen] if one.screen is not None and one.kind not in TROUBLES else None
+        if one.screen is not None and one.screen not in by_id:
+            one.screen = crawl.atlas.places[one.screen].same_as
+        way = by_id[one.screen] if one.screen is not None and one.kind not in TROUBLES else None
         recipe = way["recipe"] if way else written(name, recipes.for_trouble(name, one))
         facts = {key: getattr(one, key) for key in ("kind", "title", "screen", "step", "count", "stack", "bounds")}
         findings.append(
@@ -97,14 +100,14 @@ def _screen(place: Place) -> dict[str, Any]:
 
 def _lacking(atlas: Atlas, other: Atlas) -> list[dict[str, Any]]:
     """The screens of one crawl that the other does not have."""
-    filled_with_data = [[place for place in one.places if _shows_data(place)] for one in (atlas, other)]
+    filled_with_data = [[place for place in one.screens if _shows_data(place)] for one in (atlas, other)]
 
     def has(place: Place) -> bool:
         # Two crawls open different rows, so that the titles of one detail page need not meet.
         twins = filled_with_data[1] if place in filled_with_data[0] else []
         return any(map(other.find, place.faces)) or any(place.faces[0].alike(twin.faces[0]) for twin in twins)
 
-    return [_screen(place) for place in atlas.places if not has(place)]
+    return [_screen(place) for place in atlas.screens if not has(place)]
 
 
 def _shows_data(place: Place) -> bool:

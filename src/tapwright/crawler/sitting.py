@@ -33,7 +33,7 @@ class Sitting:
             if isinstance(value, Secret):
                 sight.handset.secrets.add(value)
         notebook = Notebook(crawl, store, sight.handset, self.screenshots, self.on_news)
-        walker = Walker(phone, crawl.package, crawl.atlas, safety, notebook)
+        walker = Walker(phone, crawl.package, crawl.atlas, safety, notebook, self.setup is not None)
         door = Door(phone, crawl, walker, notebook, self.setup)
         explorer = Explorer(phone, crawl, walker, safety, notebook, door, adviser)
 

@@ -31,7 +31,7 @@ def own_step(control: Control, undone: bool = False) -> str:
         case Gesture.ENTER:
             return "key enter"
         case Gesture.SCROLL | Gesture.PAGE:
-            return f"scroll {control.value} in {control.selector}"
+            return f"scroll {control.value}" + f" in {control.selector}" * bool(control.selector)
     return f"{_VERBS[control.gesture]} {control.selector}"
 
 
@@ -39,7 +39,11 @@ def reach(place: Place, control: Control) -> Iterator[str]:
     """The steps that bring a control into view."""
     via = place.controls.get(control.via or "")
     if via and via.gesture is Gesture.SCROLL:
-        yield f"scroll_to {control.selector}" + f" in {via.selector}" * (via.value == "right")
+        yield (
+            f"scroll_to {control.selector}"
+            + " right" * (via.value == "right")
+            + f" in {via.selector}" * bool(via.selector)
+        )
     elif via and via.selector and via.order < control.order:
         yield from (*reach(place, via), own_step(via))
 

@@ -101,7 +101,7 @@ class Store:
                     run("REPLACE INTO controls VALUES (?, ?, ?)", (one.screen, one.name, _dump(one)))
             for finding in findings:
                 run("REPLACE INTO findings VALUES (?, ?)", (finding.signature, _dump(finding)))
-            if (covered := (len(atlas.places), atlas.left)) != self._covered:
+            if (covered := (atlas.count, atlas.left)) != self._covered:
                 run("REPLACE INTO coverage VALUES (?, ?, ?)", (crawl.steps, *covered))
         self._covered = covered
         atlas.changed.clear()

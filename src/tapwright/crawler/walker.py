@@ -18,13 +18,13 @@ from tapwright.phone.phone import Phone, sight_of
 from tapwright.phone.recovery import OutcomeUnknown
 from tapwright.phone.rules import Rules
 from tapwright.recipes.writer import Writer
-from tapwright.screen.lanes import contents, scrolls_sideways
+from tapwright.screen.lanes import contents, scroller, scrolls_sideways
 from tapwright.screen.naming import Namer
 from tapwright.screen.selector import Selector
 from tapwright.screen.tree import Node
 
 _TARGET_TIME = 2.0
-_MOST_SCROLLS = 8
+_MOST_SCROLLS = 12
 _LONGEST_TRAIL = 60
 _SHRUGGED_OFF = (
     Cause.NOT_FOUND,
@@ -44,11 +44,14 @@ _SHRUGGED_OFF = (
 class Walker:
     """`here` is None while the app is not in front. `stack` is the screens that Back should go down."""
 
-    def __init__(self, phone: Phone, package: str, atlas: Atlas, safety: Safety, notebook: Notebook) -> None:
+    def __init__(
+        self, phone: Phone, package: str, atlas: Atlas, safety: Safety, notebook: Notebook, signs_in: bool
+    ) -> None:
+        self._signs_in = signs_in
         self._phone, self._package, self._atlas, self._safety, self._notebook = phone, package, atlas, safety, notebook
         self._sight = sight_of(phone)
         self._handset = self._sight.handset
-        self.eyes = Eyes(phone, package, safety.is_ours, lambda face: atlas.find(face) is not None)
+        self.eyes = Eyes(phone, package, safety.is_ours, atlas.has_seen)
         self._namer = Namer(private=lambda label: "•••" in label)
         self.here: Place | None = None
         self.reading: Reading | None = None
@@ -58,6 +61,14 @@ class Walker:
         self._recent: deque[Control] = deque(maxlen=2)
         self._focus: str | None = None
         self._idle: Control | None = None
+
+    @property
+    def at_door(self) -> bool:
+        """At a login that the set-up recipe passes, or at a password field that it has yet to be tried on."""
+        place, reading = self.here, self.reading
+        if not (self._signs_in and place and reading):
+            return False
+        return reading.has_password_field if place.door is None else place.door
 
     # Moves. Each ends with a look.
 
@@ -81,7 +92,7 @@ class Walker:
         sent = self._send(self._phone.back, None, expected)
         if source and sent:
             landed = self.here.id if self.here else OUTSIDE
-            if expected is not None and landed != expected and not (self.here and self.here.door):
+            if expected is not None and landed != expected and not self.at_door:
                 source.back = landed
                 self._atlas.touch(source)
 
@@ -90,7 +101,7 @@ class Walker:
         place = self._atlas.places[control.screen]
         was_way = control.is_way
         done = (not control.primed or self._prime(place)) and self._use(place, control)
-        if not done and not (self.here and self.here.door):
+        if not done and not self.at_door:
             control.misses += was_way
             control.tries += 1
         elif not done:
@@ -115,6 +126,7 @@ class Walker:
             self._hide_keyboard()
         spot = self._seek(place, control)
         if spot is None:
+            control.tries += self.here is place  # the search was dear, and a third would find no more
             return False
         return self._explore_list(place, control) if control.gesture is Gesture.SCROLL else self._press(control, spot)
 
@@ -133,7 +145,7 @@ class Walker:
         lists = [via] if via else [one for one in place.controls.values() if one.gesture is Gesture.SCROLL][:1]
         for holder in lists:
             for forwards in (onwards, not onwards):
-                for _ in range(_MOST_SCROLLS):
+                for _ in range(min((control if forwards else holder).depth + 2, _MOST_SCROLLS)):
                     if (spot := self._spot(place, control)) or not self._scroll(place, holder, forwards):
                         break
                 if spot:
@@ -153,10 +165,12 @@ class Walker:
     def _scroll(self, place: Place, control: Control, forwards: bool) -> bool:
         """Says whether anything moved."""
         before = self._spot(place, control)
-        if before is None or (selector := self._name(control, before.node)) is None:
+        if before is None:
             return False
         sideways = control.gesture is Gesture.PAGE or scrolls_sideways(before.node)
         control.value = "right" if sideways else "down"
+        main = scroller(before.node.screen, "right" if sideways else "down") is before.node
+        selector = None if main else self._name(control, before.node)
         way = ("right" if forwards else "left") if sideways else ("down" if forwards else "up")
         self._trail.append(own_step(replace(control, value=way)))
         sent = self._send(partial(self._phone.scroll, way, selector, _TARGET_TIME), control, place.id)  # type: ignore[arg-type]
@@ -166,7 +180,8 @@ class Walker:
     def _explore_list(self, place: Place, control: Control) -> bool:
         """It stays to be done for as long as it brings new controls. More of one kind of row are nothing new."""
         known = len(place.controls)
-        for _ in range(_MOST_SCROLLS):
+        for _ in range(min(control.depth + 2, _MOST_SCROLLS)):
+            control.depth += 1
             moved = self._scroll(place, control, True)
             if len(place.controls) > known:
                 return True
@@ -209,7 +224,7 @@ class Walker:
         if (
             sent is False
             or (sent is None and unchanged)
-            or (self.here and self.here.door and control.tries + 1 < MOST_TRIES)
+            or (self.at_door and (control.is_way or control.tries + 1 < MOST_TRIES))
         ):
             # What is allowed although it sends or pays is never pressed again in case it has not landed.
             if sent is None and self._safety.is_risky(spot.node):
@@ -247,7 +262,7 @@ class Walker:
             handset.check()
             self._sight.looks.refresh()
         self._sight.scope.enter(None)  # other apps are to be seen, not hidden
-        if by and sent is not False and by not in self._recent:
+        if by and sent is not False and [by] != list(self._recent)[-1:]:
             self._recent.append(by)
         # An app that reacts very late has done so to the last control, which seemed to do nothing.
         late, self._idle = self._idle if sent is False else None, None
@@ -258,6 +273,13 @@ class Walker:
             self._atlas.touch(late)
         self._notebook.stepped(handset.inputs - inputs)
         return sent
+
+    def place_of(self, reading: Reading, by: Control | None = None) -> Place:
+        count = len(self._atlas.places)
+        place = self._atlas.recognise(reading.face, reading.title, self._notebook.steps, by)
+        if len(self._atlas.places) > count:
+            self._notebook.discovered(place, reading, self._namer)
+        return place
 
     def _vet_place(self, place: Place | None, node: Node) -> None:
         if self.reading is None or node.screen.shape != self.reading.screen.shape:
@@ -282,11 +304,8 @@ class Walker:
             self.here, self.reading, self.front = None, None, seen.package if isinstance(seen, Away) else None
             return
         source, reading = self.here, seen.reading
-        count = len(atlas.places)
-        place = self.here = atlas.recognise(reading.face, reading.title, self._notebook.steps, by)
+        place = self.here = self.place_of(reading, by)
         self.reading, self.front = reading, self._package
-        if len(atlas.places) > count:
-            self._notebook.discovered(place, reading, self._namer)
         self._notebook.slow(place, seen.loading)
         for control, spot in atlas.learn(place, reading, by if place is source else None):
             control.skipped = _reason_to_skip(self._safety, spot)

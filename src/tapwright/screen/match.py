@@ -139,7 +139,10 @@ def _distinct(found: list[Match]) -> list[Match]:
     wrappers = {above for one in found for above in one.node.element.iterancestors()}
     targets: dict[Node, Match] = {}
     for one in found:
-        if one.node.element not in wrappers:
+        # Compose makes everything a View, so a list of that class holds more of the same.
+        if one.node.element not in wrappers or (
+            one.query.kind == "class" and (one.node.clickable or one.node.scrollable)
+        ):
             key = one.node.control or one.node
             if key not in targets or one.rank > targets[key].rank:
                 targets[key] = one

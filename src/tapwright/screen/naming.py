@@ -143,7 +143,9 @@ class Namer:
 
 
 def _own_labels(node: Node) -> list[Node]:
-    return [one for one in node.labelled() if one.visible and one.label and (one is node or one.control is node)]
+    """A bare number comes last: it is more often a badge than a name."""
+    own = [one for one in node.labelled() if one.visible and one.label and (one is node or one.control is node)]
+    return sorted(own, key=lambda one: not any(map(str.isalpha, one.label)))
 
 
 def _has_words(node: Node, value: str) -> bool:

@@ -37,6 +37,7 @@ class Trial:
         self.rig = Rig(self.folder, driver=self.driver)
         self.app: GeneratedApp = install(self.rig.virtual, self.seed, self.screens)
         self.budget = ACTIONS_FOR_EACH_CONTROL * self.app.truth.controls
+        self._counted = self._inputs = 0
         self.out = self.folder / "out"
 
     def crawl(self, steps: int | None = None, **options: Any) -> RunResult:
@@ -49,10 +50,15 @@ class Trial:
             self.results: dict[str, Any] = expedition.results or {}
 
     def _observe(self, progress: Progress) -> None:
-        # The app's own count of inputs, in case the crawl's were wrong. Its last step may take several.
-        if progress.steps <= self.budget:
+        # By the phone's count, in which the key that only keeps the screen awake is no action.
+        ledger = self.rig.virtual.ledger
+        self._counted, self._inputs = (
+            len(ledger),
+            self._inputs + sum(e.value != "UNKNOWN" for e in ledger[self._counted :]),
+        )
+        if self._inputs <= self.budget:
             self.reached = self.app.visited & set(self.app.truth.reachable)
-            self.hit, self.actions = {*self.app.crashed, *self.app.hung}, len(self.rig.virtual.ledger)
+            self.hit, self.actions = {*self.app.crashed, *self.app.hung}, self._inputs
         self.on_step(self, progress)
 
     @property

@@ -85,7 +85,6 @@ class Expedition(Work):
             raise UsageError("that crawl signs in with a recipe; give its --setup again")
         crawl.seed = crawl.seed if seed is None else seed
         crawl.avoid, crawl.allow, crawl.reset = list(dict.fromkeys((*crawl.avoid, *avoid))), list(allow), reset
-        crawl.signs_in = sitting.setup is not None
         return cls(crawl, folder, sitting, model, earlier, not resume)
 
     @property
@@ -123,9 +122,8 @@ class Expedition(Work):
             yield store
 
     def _publish(self, store: Store) -> None:
-        setup = self.sitting.setup
         try:
-            self.results = publish(self.crawl, self.folder, setup.recipe if setup else None, self.earlier)
+            self.results = publish(self.crawl, self.folder, self.sitting.setup, self.earlier)
             (self.folder / "report.html").write_text(render_report(self.results, store), "utf-8", "replace", "\n")
         except OSError as error:
             raise StepError(

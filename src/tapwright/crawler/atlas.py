@@ -87,7 +87,13 @@ class Place:
     """How often the way here has failed."""
     advice: int = 0
     same_as: int | None = None
+    found_by: str = ""
+    """The name of the control that first led here. Its selectors may lean on the data that showed then."""
     controls: dict[str, Control] = field(default_factory=dict)
+
+    @property
+    def shows_data(self) -> bool:
+        return len({face.title for face in self.faces}) > 1
 
     def is_data(self, control: Control | Spot) -> bool:
         return bool(control.row) and (f"{Gesture.TAP} {control.row}" in self.data or _kind(control) in self.data)
@@ -152,7 +158,9 @@ class Atlas:
         """The screen that this is, a new one if need be. `by` is the control that led here."""
         place = (by and self._unmoved(face, by)) or self.find(face) or self._with_other_data(face, by)
         if place is None:
-            return self.add(Place(len(self.places), " ".join(title.split())[:80], step, [face]))
+            return self.add(
+                Place(len(self.places), " ".join(title.split())[:80], step, [face], found_by=by.name if by else "")
+            )
         if face not in place.faces:
             if len(place.faces) >= _MOST_FACES:
                 self._by_face.pop(place.faces.pop(_MOST_FACES // 2), None)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from tapwright.crawler.atlas import Place
 from tapwright.crawler.notebook import Notebook
 from tapwright.crawler.reading import Reading
 from tapwright.crawler.store import Crawl
@@ -41,8 +42,11 @@ class Door:
 
     def first(self) -> None:
         """It may fail, since the app may be signed in already."""
+        first = self._walker.here
         if self._setup and (error := self._run()):
             self._notebook.event(f"the set-up recipe did not pass at the start: {error.message}")
+        if first and first.door:
+            self._crawl.wall = first.landmark
 
     def passed(self) -> bool:
         """Says whether there was a login to try."""
@@ -64,7 +68,7 @@ class Door:
         assert self._setup
         walker, sight, atlas = self._walker, self._sight, self._crawl.atlas
         inputs, failure = sight.handset.inputs, None
-        typed_on: dict[object, Reading] = {}
+        typed_on: dict[tuple[object, ...], Reading] = {}
 
         def hear(event: Event) -> None:
             if isinstance(event, InputSent) and event.action == "text" and sight.screen:
@@ -82,7 +86,9 @@ class Door:
             sight.scope.enter(None)
             self._notebook.stepped(sight.handset.inputs - inputs)
         # The keyboard can hide enough of a login to make it look like another screen.
-        known = {(face.setting, face.title): walker.here for face in walker.here.faces} if walker.here else {}
+        known: dict[tuple[object, ...], Place] = (
+            {(face.setting, face.title): walker.here for face in walker.here.faces} if walker.here else {}
+        )
         doors = {known.get(name) or walker.place_of(reading) for name, reading in typed_on.items()}
         for place in doors:
             place.door = True

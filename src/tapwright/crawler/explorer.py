@@ -37,6 +37,10 @@ class Budget:
     seconds: float | None = None
 
 
+class _Spent(Exception):
+    pass
+
+
 class Explorer:
     def __init__(
         self,
@@ -59,31 +63,48 @@ class Explorer:
     def explore(self, budget: Budget, on_progress: Callable[[Progress], None]) -> str:
         """Says why it stopped."""
         crawl, first = self._crawl, self._crawl.steps
-        time = Deadline.after(budget.seconds or float("inf"), self._handset.clock)
-        self.begin()
-        while True:
+        time = Deadline.after(budget.seconds or 0, self._handset.clock)
+
+        def record() -> None:
             self._notebook.save()
             on_progress(self._notebook.progress())
-            if budget.steps is not None and crawl.steps - first >= budget.steps:
-                return f"its {budget.steps} steps have been taken"
-            if budget.seconds and time.expired:
-                return f"its {format_duration(budget.seconds)} are up"
-            if not self._step():
-                left = self._atlas.left
-                return f"{left} controls are left, on screens to which it found no way back" if left else DONE
 
-    def begin(self) -> None:
+        def pace() -> None:
+            record()
+            if crawl.start is not None and budget.steps is not None and crawl.steps - first >= budget.steps:
+                raise _Spent(f"its {budget.steps} steps have been taken")
+            if budget.seconds is not None and time.expired:
+                raise _Spent(f"its {format_duration(budget.seconds)} are up")
+
+        self._walker.pace = pace
+        try:
+            self._begin()
+            while self._step():
+                self._handset.check()
+        except _Spent as spent:
+            return str(spent)
+        finally:
+            self._walker.pace = self._notebook.save
+        record()
+        left = self._atlas.left
+        return f"{left} controls are left, on screens to which it found no way back" if left else DONE
+
+    def _begin(self) -> None:
         walker, crawl = self._walker, self._crawl
         walker.launch()
         if crawl.start is None:
-            self._door.first()
-            self.restart()  # the app reopens where its user left it, and recipes begin at its start
-            for _ in range(MOST_TRIES - 1):
-                if walker.here and not walker.here.controls:
-                    walker.look(SPLASH)
-            if walker.here and not walker.here.controls:
-                why = "cannot be read; try `tapwright companion install`" if walker.here.title == UNREADABLE else ""
-                raise blocked(walker, why or "has nothing to press; pass it with a --setup recipe")
+            if crawl.signs_in:
+                self.restart(settle=False)  # the recipe may count on the app's start
+                self._door.first()
+            crawl.hall = self.restart()  # the app reopens where its user left it, and recipes begin at its start
+        for _ in range(MOST_TRIES - 1):
+            if self._atlas.count == 1 and walker.here and not walker.here.controls:
+                walker.look(SPLASH)
+        if walker.here and not walker.here.controls and not self._atlas.with_work and walker.here.id == crawl.start:
+            why = "cannot be read; try `tapwright companion install`" if walker.here.title == UNREADABLE else ""
+            raise blocked(walker, why or "has nothing to press; pass it with a --setup recipe")
+        if walker.here and crawl.start is not None and not self._atlas.places[crawl.start].controls:
+            crawl.start = walker.here.id  # it was a very slow splash
 
     def _step(self) -> bool:
         walker, atlas = self._walker, self._atlas
@@ -210,18 +231,26 @@ class Explorer:
             walker, f"is where {_MOST_ENTRIES} attempts to get into the app ended; open it by hand to see why"
         )
 
-    def restart(self) -> None:
-        """Without `--reset`, only Back leads to the app's start."""
+    def restart(self, settle: bool = True) -> list[int]:
+        """Without `--reset`, only Back leads to the app's start. Gives the screens that it passed.
+
+        To `settle` is to sign in too, and to note where the app starts.
+        """
         walker, crawl = self._walker, self._crawl
-        if crawl.reset:
-            walker.stop(wipe=crawl.reset == "clear" and crawl.start is not None)
-        unmoved = 0
-        for _ in range(_MOST_BACKS):
-            if (before := walker.here) is None or unmoved == 2:
-                break
+        passed: list[int] = []
+        wipe = crawl.reset == "clear" and crawl.start is not None
+        if crawl.reset and crawl.start is not None:
+            walker.stop(wipe)
+        while walker.here and len(passed) < _MOST_BACKS and passed[-2:] != [walker.here.id] * 2:
+            passed.append(walker.here.id)
             walker.back()
-            unmoved = unmoved + 1 if walker.here is before else 0
         self._route = []
-        here = self._enter()
-        if crawl.start is None or self._atlas.places[crawl.start].door:
-            crawl.start = here.id
+        if wipe or not settle:
+            walker.launch()
+        if wipe:
+            self._door.first()
+        if settle:
+            here = self._enter()
+            if crawl.start is None or self._atlas.places[crawl.start].door:
+                crawl.start = here.id
+        return passed

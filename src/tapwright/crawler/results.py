@@ -6,17 +6,17 @@ from pathlib import Path
 from typing import Any
 
 from tapwright.crawler.atlas import ALIKE, CRASH, OUTSIDE, Atlas, Place
+from tapwright.crawler.door import Setup
 from tapwright.crawler.findings import TROUBLES
-from tapwright.crawler.reproduce import Recipes
+from tapwright.crawler.recipes import Recipes
 from tapwright.crawler.store import FORMAT, Crawl
 from tapwright.crawler.walker import FILLED
-from tapwright.recipes.model import Recipe
 
 _ENDS = {OUTSIDE: "outside", CRASH: "crash"}
 _ORDER = ("crash", "anr", "slow", "unlabelled", "tiny")
 
 
-def publish(crawl: Crawl, folder: Path, setup: Recipe | None, earlier: Crawl | None) -> dict[str, Any]:
+def publish(crawl: Crawl, folder: Path, setup: Setup | None, earlier: Crawl | None) -> dict[str, Any]:
     """Writes the recipes and `crawl.json`, and gives that document."""
     recipes, places = Recipes(crawl, setup, folder / "recipes"), crawl.atlas.screens
     (folder / "recipes").mkdir(exist_ok=True)
@@ -44,7 +44,13 @@ def publish(crawl: Crawl, folder: Path, setup: Recipe | None, earlier: Crawl | N
         if one.screen is not None and one.screen not in by_id:
             one.screen = crawl.atlas.places[one.screen].same_as
         way = by_id[one.screen] if one.screen is not None and one.kind not in TROUBLES else None
-        recipe = way["recipe"] if way else written(name, recipes.for_trouble(name, one))
+        recipe = (
+            way["recipe"]
+            if way
+            else None
+            if one.steps is None
+            else written(name, recipes.for_trouble(name, one, one.steps))
+        )
         facts = {key: getattr(one, key) for key in ("kind", "title", "screen", "step", "count", "stack", "bounds")}
         findings.append(
             {"id": name, **facts, "steps": one.steps, "confirmed": one.confirmed, "note": one.note, "recipe": recipe}
@@ -100,7 +106,7 @@ def _screen(place: Place) -> dict[str, Any]:
 
 def _lacking(atlas: Atlas, other: Atlas) -> list[dict[str, Any]]:
     """The screens of one crawl that the other does not have."""
-    filled_with_data = [[place for place in one.screens if _shows_data(place)] for one in (atlas, other)]
+    filled_with_data = [[place for place in one.screens if place.shows_data] for one in (atlas, other)]
 
     def has(place: Place) -> bool:
         # Two crawls open different rows, so that the titles of one detail page need not meet.
@@ -108,7 +114,3 @@ def _lacking(atlas: Atlas, other: Atlas) -> list[dict[str, Any]]:
         return any(map(other.find, place.faces)) or any(place.faces[0].alike(twin.faces[0]) for twin in twins)
 
     return [_screen(place) for place in atlas.screens if not has(place)]
-
-
-def _shows_data(place: Place) -> bool:
-    return len({face.title for face in place.faces}) > 1

@@ -34,7 +34,8 @@ def nearest(atlas: Atlas, stack: Sequence[int], goals: Collection[int]) -> list[
 def _ways_out(atlas: Atlas, at: int) -> Iterator[Leg]:
     """Those that need no filling in come first."""
     ways = [control for control in atlas.places[at].controls.values() if control.is_way]
-    return ((control, control.to or 0) for control in sorted(ways, key=lambda control: control.primed))
+    ways.sort(key=lambda control: (control.primed, control.name != atlas.places[control.to or 0].found_by))
+    return ((control, control.to or 0) for control in ways)
 
 
 def _way(came: dict[int, tuple[int, Leg] | None], end: int) -> list[Leg]:

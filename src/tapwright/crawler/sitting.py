@@ -5,11 +5,12 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
+from tapwright.crawler.confirmer import Confirmer
 from tapwright.crawler.door import Door, Setup
 from tapwright.crawler.explorer import Adviser, Budget, Explorer
 from tapwright.crawler.findings import TROUBLES, Finding
 from tapwright.crawler.notebook import Notebook, Progress
-from tapwright.crawler.reproduce import Confirmer, Recipes
+from tapwright.crawler.recipes import Recipes
 from tapwright.crawler.safety import Safety
 from tapwright.crawler.store import Crawl, Store
 from tapwright.crawler.walker import Walker
@@ -28,12 +29,13 @@ class Sitting:
 
     def run(self, phone: Phone, crawl: Crawl, store: Store, adviser: Adviser | None = None) -> None:
         sight = sight_of(phone)
+        crawl.signs_in = self.setup is not None
         safety = Safety(crawl.package, crawl.avoid, crawl.allow)
         for value in self.setup.values.values() if self.setup else ():
             if isinstance(value, Secret):
                 sight.handset.secrets.add(value)
         notebook = Notebook(crawl, store, sight.handset, self.screenshots, self.on_news)
-        walker = Walker(phone, crawl.package, crawl.atlas, safety, notebook, self.setup is not None)
+        walker = Walker(phone, crawl.package, crawl.atlas, safety, notebook, crawl.signs_in)
         door = Door(phone, crawl, walker, notebook, self.setup)
         explorer = Explorer(phone, crawl, walker, safety, notebook, door, adviser)
 
@@ -42,7 +44,7 @@ class Sitting:
             explorer.restart()
 
         def confirmer() -> Confirmer:
-            return Confirmer(phone, crawl, Recipes(crawl, None, Path()), walker.eyes, restart)
+            return Confirmer(phone, crawl, Recipes(crawl, self.setup, Path()), walker.eyes, restart)
 
         def unconfirmed() -> list[Finding]:
             return [one for one in crawl.findings.values() if one.kind in TROUBLES and not one.confirmed]

@@ -6,7 +6,7 @@ from tapwright.crawler.atlas import Atlas, Control, Place
 from tapwright.crawler.reading import Gesture
 from tapwright.recipes.writer import Writer
 
-_MOST_SWITCHES = 6
+_MOST_SWITCHES = 16
 _VERBS = {Gesture.TAP: "tap", Gesture.HOLD: "long_press"}
 
 

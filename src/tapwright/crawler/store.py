@@ -44,6 +44,10 @@ class Crawl:
     steps: int = 0
     seconds: float = 0.0
     start: int | None = None
+    hall: list[int] = field(default_factory=list)
+    """The screen on which the set-up recipe leaves the app, and those that Back then passes."""
+    wall: str = ""
+    """A selector for the login, in an app that starts with it."""
     stopped: str = ""
     atlas: Atlas = field(default_factory=Atlas)
     findings: dict[str, Finding] = field(default_factory=dict)

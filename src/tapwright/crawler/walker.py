@@ -48,6 +48,8 @@ class Walker:
         self, phone: Phone, package: str, atlas: Atlas, safety: Safety, notebook: Notebook, signs_in: bool
     ) -> None:
         self._signs_in = signs_in
+        self.pace: Callable[[], None] = lambda: None
+        """Called before each input."""
         self._phone, self._package, self._atlas, self._safety, self._notebook = phone, package, atlas, safety, notebook
         self._sight = sight_of(phone)
         self._handset = self._sight.handset
@@ -61,6 +63,7 @@ class Walker:
         self._recent: deque[Control] = deque(maxlen=2)
         self._focus: str | None = None
         self._idle: Control | None = None
+        self._hung = False
 
     @property
     def at_door(self) -> bool:
@@ -230,6 +233,8 @@ class Walker:
             if sent is None and self._safety.is_risky(spot.node):
                 control.skipped = "its outcome is unknown"
             return False
+        if self._hung and not control.tries:
+            return False  # it may only be the input that showed an earlier one's hang
         self._idle = control if unchanged else None
         self._atlas.led(control, self.here.id if self.here else CRASH if self.front is None else OUTSIDE)
         return True
@@ -247,6 +252,7 @@ class Walker:
         self, call: Callable[[], object], by: Control | None, expected: int | None = None, patience: float = LOADING
     ) -> bool | None:
         """Says whether the input went out; None if that is not known."""
+        self.pace()
         handset, inputs, place = self._handset, self._handset.inputs, self.here
         sent: bool | None = True
         seen: Seen | Away | Trouble | None = None
@@ -290,6 +296,7 @@ class Walker:
 
     def _arrive(self, seen: Seen | Away | Trouble, by: Control | None = None, expected: int | None = None) -> None:
         status, atlas = self._handset.last_status, self._atlas
+        self._hung = isinstance(seen, Trouble) and seen.kind == "anr"
         focus, self._focus = self._focus, status.focus if status else None
         if isinstance(seen, Seen) and focus != self._focus and self.here:
             known = atlas.find(seen.reading.face)

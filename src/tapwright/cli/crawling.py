@@ -3,13 +3,14 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from tapwright.cli import options, output, terminal
-from tapwright.clock import format_duration, parse_duration
+from tapwright.clock import parse_duration
 from tapwright.errors import UsageError
 
 if TYPE_CHECKING:
@@ -108,7 +109,9 @@ def _display() -> Iterator[Callable[["Progress"], None]]:
     def show(now: "Progress") -> None:
         nonlocal due
         line = f"{now.screens} screens, {now.left} controls left, {now.crashes} crashes, "
-        line += f"{now.findings - now.crashes} other findings; step {now.steps}, {format_duration(round(now.seconds))}"
+        line += (
+            f"{now.findings - now.crashes} other findings; step {now.steps}, {timedelta(seconds=round(now.seconds))}"
+        )
         if console.is_terminal:
             status.update(line)
         elif now.seconds >= due:

@@ -2,6 +2,7 @@
 
 import hashlib
 from base64 import b64encode
+from datetime import timedelta
 from importlib.resources import files
 from typing import Any
 
@@ -30,6 +31,7 @@ def render_report(document: dict[str, Any], store: Store) -> str:
         .get_template("report.html")
         .render(
             crawl=document,
+            took=timedelta(seconds=document["duration_ms"] // 1000),
             titles={screen["id"]: screen["title"] for screen in document["screens"]},
             data=data,
             coverage=[*coverage[:: len(coverage) // 600 + 1], coverage[-1]],

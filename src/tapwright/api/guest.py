@@ -21,7 +21,7 @@ from tapwright.api.goal import check_distinct, check_names, new_recipe_path, rea
 from tapwright.api.run import Job
 from tapwright.api.work import Work
 from tapwright.clock import Deadline
-from tapwright.errors import Cause, DeviceError, PhoneError, StepError, UsageError, suggestion
+from tapwright.errors import Cause, DeviceError, PhoneError, StepError, UsageError
 from tapwright.phone.phone import Phone, sight_of
 from tapwright.phone.pictures import shrunk
 from tapwright.phone.rules import Rules
@@ -146,10 +146,7 @@ class Guest:
         return self._with_phone(work)
 
     def run_recipe(self, name: str, given: Mapping[str, str]) -> RunResult:
-        files = {one["name"]: Path(one["file"]) for one in library.catalogue()}
-        if name not in files:
-            raise UsageError(f"there is no recipe `{name[:80]}`{suggestion(name, files) or '; list_recipes has them'}")
-        recipe = library.load(files[name])
+        recipe = library.named(name)
         params.reject_unknown(given, [recipe])
         self._vet(recipe)
         job = Job(recipe, params.resolve(recipe, given))
@@ -180,7 +177,7 @@ class Guest:
     def save_recipe(
         self, name: str, description: str, given: Mapping[str, str], check: str, screen: int, element: int, last: int
     ) -> str:
-        if not re.fullmatch(r"[A-Za-z0-9][\w-]{0,60}", name):
+        if not re.fullmatch(library.NEW_NAME, name):
             raise UsageError("a recipe's name is made of letters, digits, - and _")
         check_names(given)
         check_distinct(given)
@@ -197,8 +194,7 @@ class Guest:
             with step(sight_of(phone), "check"):
                 proof = prove(phone, course, self._view(screen, element), element, checks, None)
             text = Scribe(course, values).recipe(name, description, proof)
-            here, users, _ = library.folders()
-            path = new_recipe_path((here if here.is_dir() else users) / name)
+            path = new_recipe_path(library.own_folder() / name)
             path.write_text(text, encoding="utf-8", errors="replace")
             old.trail.clear()
             return f"saved as {path}:\n{text}"

@@ -5,7 +5,19 @@ from typing import Annotated
 
 import typer
 
-from tapwright.cli import companion, crawling, devices, goals, history, inventory, looking, phones, recipes, running
+from tapwright.cli import (
+    companion,
+    crawling,
+    devices,
+    goals,
+    history,
+    inventory,
+    looking,
+    phones,
+    recipes,
+    running,
+    serving,
+)
 from tapwright.cli.options import routed
 from tapwright.cli.output import reporting
 from tapwright.recipes.verbs import VERBS
@@ -41,7 +53,7 @@ def _add(group: typer.Typer, *commands: Callable[..., int | None]) -> typer.Type
 
 
 _add(app, running.run, recipes.recipes, recipes.check, looking.screen, looking.find, history.runs, history.report)
-_add(app, goals.do, goals.mcp, crawling.crawl)
+_add(app, goals.do, goals.mcp, crawling.crawl, serving.serve)
 _add(app, phones.keyguard, phones.doctor, phones.demo, inventory.apps, inventory.vitals, inventory.checkup)
 
 for _verb in VERBS.values():

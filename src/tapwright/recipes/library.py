@@ -15,6 +15,7 @@ from tapwright.recipes.model import Recipe, Step, Use
 from tapwright.recipes.parser import parse_recipe
 
 SUFFIX = ".recipe"
+NEW_NAME = r"[A-Za-z0-9][A-Za-z0-9_-]{0,60}"
 MAX_USE_DEPTH = 10
 MOST_MISTAKES = 100
 EXAMPLES = Path(__file__).parent / "examples"
@@ -37,19 +38,38 @@ def recipes_in(folder: Path, deep: bool = True) -> list[Path]:
 
 
 def catalogue() -> list[dict[str, Any]]:
-    """The recipes that can be run by name: `name`, `params` with their defaults, `description` and `file`."""
+    """The recipes that can be run by name: `name`, `params` with defaults, `secrets`, `description` and `file`."""
+    listed = []
+    for name, path in sorted(_by_name().items()):
+        facts = {"name": name, "params": {}, "secrets": [], "file": str(path)}
+        try:
+            recipe = load(path)
+            takes = {**recipe.params, **dict.fromkeys(recipe.secrets)}
+            listed.append(facts | {"params": takes, "secrets": list(recipe.secrets), "description": recipe.description})
+        except RecipeError:
+            listed.append(facts | {"description": f"has mistakes: run `tapwright check {name}`"})
+    return listed
+
+
+def named(name: str) -> Recipe:
+    """One of the catalogue's, and never a path, for a name that comes from outside."""
+    files = _by_name()
+    if name not in files:
+        raise UsageError(f"there is no recipe `{name[:80]}`{suggestion(name, files)}")
+    return load(files[name])
+
+
+def own_folder() -> Path:
+    """Where a new recipe goes: the project's folder if there is one, else the user's."""
+    project, users, _ = folders()
+    return project if project.is_dir() else users
+
+
+def _by_name() -> dict[str, Path]:
     paths: dict[str, Path] = {}
     for path in (path for folder in folders() for path in recipes_in(folder, deep=False) if not is_helper(path)):
         paths.setdefault(path.stem, path)
-    listed = []
-    for name, path in sorted(paths.items()):
-        try:
-            recipe = load(path)
-            takes, description = {**recipe.params, **dict.fromkeys(recipe.secrets)}, recipe.description
-        except RecipeError:
-            takes, description = {}, f"has mistakes: run `tapwright check {name}`"
-        listed.append({"name": name, "params": takes, "description": description, "file": str(path)})
-    return listed
+    return paths
 
 
 def is_suite(target: str) -> bool:

@@ -1,0 +1,70 @@
+"""`serve`."""
+
+import ipaddress
+import os
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from tapwright.cli import options, output
+from tapwright.errors import UsageError, needing
+
+if TYPE_CHECKING:
+    from tapwright.api.connect import Route
+    from tapwright.hub.hub import Hub
+
+_SHORTEST_TOKEN = 16
+Phones = Annotated[
+    list[str] | None,
+    typer.Option("-d", "--device", metavar="SERIAL", help="A phone to serve, or demo. Default: all that adb lists."),
+]
+
+
+def serve(
+    route: "Route",
+    devices: Phones = None,
+    host: Annotated[str, typer.Option(metavar="ADDRESS", help="0.0.0.0 lets other machines in.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="0 picks a free one.")] = 8765,
+    allow_host: Annotated[list[str] | None, typer.Option(metavar="NAME", help="A host name to answer to.")] = None,
+    tls_cert: Annotated[Path | None, typer.Option(metavar="FILE", help="Serve HTTPS with this certificate.")] = None,
+    tls_key: Annotated[Path | None, typer.Option(metavar="FILE", help="The certificate's key.")] = None,
+    database: Annotated[
+        str | None, typer.Option(metavar="URL", envvar="TAPWRIGHT_DATABASE", help="PostgreSQL. Default: a SQLite file.")
+    ] = None,
+    temporal: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run tasks on workers, through this.")] = None,
+    model: options.Model = None,
+    base_url: options.BaseUrl = None,
+) -> None:
+    """Serve phones over HTTP, with a console."""
+    with needing("hub"):
+        from tapwright.hub.hub import Settings
+        from tapwright.hub.web import app
+        from tapwright.hub.works import Workshop
+
+    exposed, token = not _is_loopback(host), os.environ.get("TAPWRIGHT_TOKEN", "").strip()
+    if not (token.isascii() and token.isprintable()) or (exposed and 0 < len(token) < _SHORTEST_TOKEN):
+        raise UsageError(
+            f"TAPWRIGHT_TOKEN is plain ASCII, and beyond loopback has {_SHORTEST_TOKEN} characters or more"
+        )
+
+    def announce(hub: "Hub", url: str) -> None:
+        if hub.tokens.shown:
+            output.progress(f"your token, which is shown only this once: {hub.tokens.shown}", "!", "yellow")
+        if exposed and not tls_cert:
+            output.progress("without --tls-cert, tokens and screens cross the network in the clear", "!", "yellow")
+        if hub.attached and hub.attached.trouble:
+            output.progress(f"only phones that dial in are served: {hub.attached.trouble}", "!", "yellow")
+        output.progress("the hub is up; in a browser, give the token as the password, with any user name")
+        output.result(url)
+
+    settings = Settings(route, devices or [], Workshop(model, base_url), database, temporal)
+    with suppress(KeyboardInterrupt):
+        app.serve(settings, app.Door(host, port, allow_host or [], tls_cert, tls_key), announce)
+
+
+def _is_loopback(host: str) -> bool:
+    with suppress(ValueError):
+        return ipaddress.ip_address(host).is_loopback
+    return host == "localhost"

@@ -1,0 +1,203 @@
+"""The operator's direct use of one phone: its tree, single actions, and the recipe that those add up to."""
+
+import secrets
+from collections import OrderedDict
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from dataclasses import asdict, replace
+from typing import Any
+
+from tapwright.agent.fence import GUARDED, Fence
+from tapwright.agent.moves import Move
+from tapwright.agent.pilot import Course, Pilot, Taken
+from tapwright.agent.proof import prove
+from tapwright.agent.scribe import Scribe
+from tapwright.agent.view import View
+from tapwright.api.connect import Route
+from tapwright.api.goal import check_distinct
+from tapwright.clock import Deadline
+from tapwright.drivers.companion.installer import Installer
+from tapwright.drivers.protocol import is_clear
+from tapwright.errors import Cause, DeviceError, StepError, TapwrightError, UsageError
+from tapwright.hub.problems import Conflict
+from tapwright.phone.phone import Phone, sight_of
+from tapwright.phone.rules import Rules
+from tapwright.phone.secrets import Secrets
+from tapwright.phone.steps import step
+from tapwright.recipes.verbs import call_of
+from tapwright.recipes.writer import Writer
+from tapwright.runs.sketch import sketch
+from tapwright.screen.naming import Namer
+from tapwright.screen.outline import items_by_node
+from tapwright.screen.tree import Screen
+
+TREE_TIME, ACTION_TIME = 5.0, 10.0
+_SLOW_DRIVER = 4  # times as long, where one look takes seconds
+_PURPOSE = "the hub's console"
+_KEPT_TREES, _KEPT_ACTIONS, _KEPT_MOVES = 4, 256, 200
+
+
+class Desk:
+    """Each public method is a call, whose arguments and answer are JSON. One call at a time."""
+
+    def __init__(self, route: Route) -> None:
+        self._route = route
+        self._course = Course(Fence(GUARDED))
+        self._trees: OrderedDict[str, View] = OrderedDict()
+        self._answers: OrderedDict[str, tuple[object, dict[str, Any]]] = OrderedDict()
+        self.secrets: set[str] = set()
+        """Those that tasks have used on this phone, which its screen may still show."""
+
+    def vitals(self) -> dict[str, Any]:
+        with ExitStack() as resources:
+            driver = self._route.observe(resources)
+            status, device = driver.status(), driver.device
+            facts = {"driver": driver.name, "model": device.model, "android": device.android, "api": device.api}
+            return facts | {"lock": status.lock.value, "awake": status.awake, "vitals": asdict(driver.vitals())}
+
+    def companion(self) -> dict[str, Any]:
+        with ExitStack() as resources:
+            installer = Installer(self._route.plain_adb(resources, _PURPOSE), self._route.clock)
+            found = [asdict(finding) for finding in installer.install(reinstall=False)]
+        return {"findings": found}
+
+    def tree(self) -> dict[str, Any]:
+        """It wakes nothing, and owns the phone only where a read would disturb another program's."""
+        with ExitStack() as resources:
+            driver = self._route.observe(resources)
+            if driver.name == "adb":
+                driver = self._route.observe(resources, _PURPOSE)
+            driver.deadline = Deadline.after(TREE_TIME * (1 if driver.fast else _SLOW_DRIVER), self._route.clock)
+            look = driver.look() if is_clear(status := driver.status()) else None
+        if look is None or not is_clear(look.status):
+            return _no_tree("asleep" if status.awake is False else "locked")
+        if look.screen is None:
+            raise DeviceError(Cause.SCREEN_UNREADABLE, f"the screen cannot be read: {look.problem}")
+        items = tuple(items_by_node(self._masks().mask_screen(look.screen)).values())
+        nodes = tuple(items_by_node(look.screen))
+        return self._described(View(look.screen.package, look.screen, items, nodes, look.status.keyboard))
+
+    def tree_of_task(self, screen: Screen | None) -> dict[str, Any]:
+        """What the running task last saw. Nothing on it can be acted on."""
+        return _no_tree("busy") | ({"app_name": screen.package, "sketch": sketch(screen)} if screen else {})
+
+    def _masks(self) -> Secrets:
+        masks = Secrets()
+        for secret in (*self.secrets, *self._course.hidden):
+            masks.add(secret)
+        return masks
+
+    def _described(self, view: View) -> dict[str, Any]:
+        masks, screen = self._masks(), view.screen
+        if screen is None:
+            return _no_tree("unreadable")
+        same = (key for key, old in self._trees.items() if old.screen and old.screen.signature == screen.signature)
+        tree_id = next(same, None) or secrets.token_hex(4)
+        self._trees[tree_id] = view
+        self._trees.move_to_end(tree_id)
+        while len(self._trees) > _KEPT_TREES:
+            self._trees.popitem(last=False)
+        namer = Namer(private=masks.held_in)
+        elements = [
+            {
+                "element_id": f"{tree_id}-{item.number}",
+                "role": item.role,
+                "label": item.label,
+                "resource_id": node.id,
+                "states": list(item.states),
+                "bounds": list(item.bounds),
+                "selector": (selector := namer.best(node)) and Writer().selector(selector),
+            }
+            for item, node in zip(view.items, view.nodes, strict=True)
+        ]
+        drawn = sketch(masks.mask_screen(screen))
+        return {"state": "live", "tree_id": tree_id, "app_name": view.package, "elements": elements, "sketch": drawn}
+
+    def _element(self, element_id: str | None) -> tuple[View | None, int]:
+        if element_id is None:
+            return None, 0
+        tree_id, _, number = element_id.rpartition("-")
+        view = self._trees.get(tree_id)
+        if view is None or not number.isdecimal() or view.node(int(number)) is None:
+            raise StepError(Cause.NOT_FOUND, "that element is of no recent tree; get ui-tree again")
+        return view, int(number)
+
+    @contextmanager
+    def _phone(self, text: str) -> Iterator[Phone]:
+        with self._route.open(_PURPOSE) as phone:
+            handset = sight_of(phone).handset
+            for secret in self.secrets:
+                handset.secrets.add(secret)
+            limit = Deadline.after(ACTION_TIME * (1 if handset.driver.fast else _SLOW_DRIVER), handset.clock)
+            with handset.under(Rules(time_limit="limit")), handset.bounded(limit), step(sight_of(phone), text):
+                yield phone
+
+    def act(self, action_id: str, action_type: str, element_id: str | None, value: str | None) -> dict[str, Any]:
+        """Once for each id. The answer has the tree as it is after the action."""
+        asked = hash((action_type, element_id, value))  # the value may be a password
+        if action_id in self._answers:
+            if self._answers[action_id][0] != asked:
+                raise Conflict(f"the action `{action_id}` was another one; give each action an id of its own")
+            return self._answers[action_id][1]
+        clock, failure, tree, done = self._route.clock, None, None, None
+        start = clock.now()
+        try:
+            view, number = self._element(element_id)
+            with self._phone(action_type) as phone:
+                pilot = Pilot(phone, self._course)
+                if not self._course.trail:
+                    self._course.tracks = pilot.tracks()
+                taken = _plan(pilot, view or self._glance(pilot), number, action_type, value)
+                pilot.take(taken)
+                done = sight_of(phone).handset.secrets.mask(pilot.written(taken.call))
+                del self._course.trail[:-_KEPT_MOVES]
+                tree = self._described(self._glance(pilot))
+        except TapwrightError as error:
+            failure = None if done else error  # only the look after it has failed
+        answer = {
+            "action_id": action_id,
+            "success": failure is None,
+            "cause": failure and failure.cause.value,
+            "error": failure and failure.message,
+            "step": done,
+            "execution_time_ms": round((clock.now() - start) * 1000),
+        }
+        self._answers[action_id] = (asked, answer | {"tree": None})
+        while len(self._answers) > _KEPT_ACTIONS:
+            self._answers.popitem(last=False)
+        return answer | {"tree": tree}
+
+    def _glance(self, pilot: Pilot) -> View:
+        """Back and Home must work on a screen that cannot be read."""
+        try:
+            return pilot.look()
+        except DeviceError as error:
+            if error.cause is not Cause.SCREEN_UNREADABLE:
+                raise
+        return View("")
+
+    def begin_recording(self) -> dict[str, Any]:
+        self._course.trail.clear()
+        return {}
+
+    def recording(self, name: str, description: str, params: Mapping[str, str], element_id: str) -> dict[str, Any]:
+        """The actions since `begin_recording` as a recipe, whose final check is that this element shows."""
+        view, number = self._element(element_id)
+        if view is None or not self._course.trail:
+            raise UsageError("nothing has been recorded; act on the phone first")
+        check_distinct(params)
+        course = replace(self._course, values=params)
+        with self._phone("check") as phone:
+            proof = prove(phone, course, view, number, (), None)
+        return {"text": Scribe(course, params).recipe(name, description, proof)}
+
+
+def _no_tree(state: str) -> dict[str, Any]:
+    return {"state": state, "tree_id": None, "app_name": None, "elements": [], "sketch": None}
+
+
+def _plan(pilot: Pilot, view: View, number: int, kind: str, value: str | None) -> Taken:
+    if kind == "global_action" and value == "RECENTS":
+        return Taken(call_of("key", "recents"), view)
+    names = {"click": "tap", "scroll": f"scroll_{value or 'down'}", "global_action": (value or "").lower()}
+    return pilot.plan(Move(action=names.get(kind, kind), element=number, text=value), view)

@@ -1,0 +1,45 @@
+"""The hub's parts, put together."""
+
+import os
+import threading
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+
+from tapwright.api.connect import Route
+from tapwright.hub.book import Book
+from tapwright.hub.database import open_database
+from tapwright.hub.dispatcher import Dispatcher
+from tapwright.hub.fleet import AttachedPhones, Fleet
+from tapwright.hub.schedules import Schedules
+from tapwright.hub.station import Cluster
+from tapwright.hub.tokens import Tokens
+from tapwright.hub.works import Workshop
+
+
+@dataclass(frozen=True)
+class Settings:
+    """`route` holds the driver's options for the `devices`. With none named, it serves all that adb lists."""
+
+    route: Route = field(default_factory=Route)
+    devices: list[str] = field(default_factory=list)
+    workshop: Workshop = field(default_factory=Workshop)
+    database: str | None = field(default=None, repr=False)
+    temporal: str | None = None
+
+
+class Hub:
+    def __init__(self, settings: Settings, resources: ExitStack) -> None:
+        self.settings = settings
+        engine = open_database(settings.database, resources)
+        self.tokens = Tokens(engine, os.environ.get("TAPWRIGHT_TOKEN", "").strip())
+        self.fleet, self.book = Fleet(), Book(engine)
+        self.dispatcher = Dispatcher(self.book, self.fleet)
+        self.schedules = Schedules(engine, self.dispatcher)
+        self.attached = None
+        if settings.devices or not settings.temporal:
+            self.attached = AttachedPhones(self.fleet, settings.route, settings.devices, settings.workshop, resources)
+        cluster: Cluster | None = None
+        self.dispatcher.start(cluster)
+        resources.callback(self.dispatcher.close)
+        resources.callback((stop := threading.Event()).set)
+        threading.Thread(target=self.schedules.keep_firing, args=(stop,), daemon=True).start()

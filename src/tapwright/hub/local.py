@@ -1,0 +1,84 @@
+"""A phone that this process drives."""
+
+import threading
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from tapwright.api.connect import Route
+from tapwright.api.crawl import Expedition
+from tapwright.errors import Cause, DeviceError
+from tapwright.hub.desk import Desk
+from tapwright.hub.station import Assignment, Tell
+from tapwright.hub.works import Finder, Workshop
+from tapwright.phone.events import Event, Noted, Recovery, StepFinished, StepStarted, Thought
+from tapwright.phone.phone import Phone, sight_of
+from tapwright.recipes import library
+from tapwright.runs.traces import Trace
+from tapwright.screen.tree import Screen
+
+CRAWL_REPORT = "crawl.html"
+_DESK_WAIT = 15.0
+
+
+class LocalStation:
+    def __init__(self, route: Route, workshop: Workshop, kind: str, problem: Callable[[], str | None]) -> None:
+        self.kind, self._route, self._workshop, self._problem = kind, route, workshop, problem
+        self._desk = Desk(route)
+        self._in_use = threading.Lock()
+        self._task: str | None = None
+        self._screen: Screen | None = None
+
+    @property
+    def problem(self) -> str | None:
+        return self._problem()
+
+    def run(self, assignment: Assignment, tell: Tell, stop: threading.Event, find: Finder = library.named) -> Trace:
+        work = self._workshop.work(assignment.task_id, assignment.order, tell, find)
+        self._task, self._screen = assignment.task_id, None
+        try:
+            with self._in_use, ExitStack() as resources:
+
+                def connect() -> Phone:
+                    phone = resources.enter_context(self._route.open(f"the hub's task {assignment.task_id}"))
+                    sight_of(phone).handset.cancelled = stop
+                    resources.callback(lambda: self._desk.secrets.update(sight_of(phone).handset.secrets))
+                    return phone
+
+                listener = partial(self._hear, tell if work.traced else lambda event: None)
+                outcome = work.run(connect, self._route.clock, listener, assignment.device_id)
+        finally:
+            self._task = self._screen = None
+        if not (isinstance(work, Expedition) and work.results):
+            return outcome.trace
+        trace = replace(outcome.trace, files={CRAWL_REPORT: (work.folder / "report.html").read_bytes()})
+        trace.save(outcome.folder)
+        return trace
+
+    def _hear(self, tell: Tell, event: Event) -> None:
+        match event:
+            case StepStarted():
+                tell({"type": "step_started", "step": event.number, "text": event.text, "depth": event.depth})
+            case StepFinished(step=step, failure=failure):
+                self._screen = event.screen or self._screen
+                ended = {"ok": not failure, "error": failure and failure.message, "matched": event.matched}
+                took = round(event.seconds * 1000)
+                tell({"type": "step_finished", "step": step.number, "text": step.text, "duration_ms": took, **ended})
+            case Thought() | Noted() | Recovery():
+                tell({"type": type(event).__name__.lower(), **vars(event)})
+
+    def ask(self, request: dict[str, Any]) -> dict[str, Any]:
+        call, arguments = request["call"], {key: value for key, value in request.items() if key != "call"}
+        if call == "vitals" and self._route.driver != "appium":  # a second Appium session would end the task's
+            return self._desk.vitals()
+        if (task := self._task) is None and self._in_use.acquire(timeout=_DESK_WAIT):
+            try:
+                answer: dict[str, Any] = getattr(self._desk, call)(**arguments)
+                return answer
+            finally:
+                self._in_use.release()
+        if call == "tree":
+            return self._desk.tree_of_task(self._screen)
+        raise DeviceError(Cause.DEVICE_BUSY, f"the phone is busy with {task or 'a task'}; wait for it, or cancel it")

@@ -1,0 +1,75 @@
+"""What a client may ask for."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
+
+from tapwright.agent.limits import LONGEST_GOAL
+from tapwright.clock import LONGEST
+
+ANY, ALL = "any", "all"
+ID = r"^[A-Za-z0-9][A-Za-z0-9._-]*$"
+GOAL_TIMEOUT = 60.0
+_WEEK = 7 * LONGEST
+
+Id = Annotated[str, StringConstraints(pattern=ID, max_length=100)]
+DeviceId = Annotated[str, StringConstraints(pattern=r"^[ -.0-~]+$", max_length=120)]
+Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$", max_length=60)]
+Line = Annotated[str, StringConstraints(min_length=1, max_length=500)]
+Lines = Annotated[list[Line], Field(max_length=20)]
+Values = Annotated[dict[Name, Annotated[str, StringConstraints(max_length=10_000)]], Field(max_length=50)]
+
+
+class Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False)
+
+
+class CrawlOrder(Strict):
+    """As `tapwright crawl`. `setup` is a recipe's name, and gets the task's `params`."""
+
+    package: Line
+    steps: Annotated[int, Field(ge=1, le=10**7)] | None = None
+    seed: Annotated[int, Field(ge=0, le=2**31)] = 0
+    setup: Line | None = None
+    avoid: Lines = []
+    allow: Lines = []
+    reset: Literal["stop", "clear"] | None = None
+
+
+class Order(Strict):
+    """Exactly one of `recipe`, `ai_prompt` and `crawl`."""
+
+    device_id: DeviceId = Field(ANY, description="A phone's id, `any` for the first that is free, or `all`.")
+    recipe: Line | None = None
+    params: Values = {}
+    ai_prompt: Annotated[str, StringConstraints(min_length=1, max_length=LONGEST_GOAL)] | None = None
+    max_steps: Annotated[int, Field(ge=1, le=1000)] = 30
+    allow: list[Literal["pay", "delete", "grant"]] = Field([], max_length=3)
+    apps: Lines = Field([], description="The only apps that a goal may use.")
+    expect: Lines = Field([], description="Steps that prove a goal reached.")
+    secrets: list[Name] = Field([], max_length=20, description="Names that a goal may type, set where it runs.")
+    crawl: CrawlOrder | None = None
+    timeout_seconds: Annotated[float, Field(gt=0, le=LONGEST)] | None = Field(
+        None, description="By default 60 for a goal, its own for a recipe, and none for a crawl."
+    )
+    expires_in: Annotated[float, Field(gt=0, le=_WEEK)] = Field(300, description="Seconds within which it must start.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_nulls(cls, given: Any) -> Any:
+        return {key: value for key, value in given.items() if value is not None} if isinstance(given, dict) else given
+
+    @model_validator(mode="after")
+    def _one_kind(self) -> Self:
+        if sum(kind is not None for kind in (self.recipe, self.ai_prompt, self.crawl)) != 1:
+            raise ValueError("give exactly one of recipe, ai_prompt and crawl")
+        if self.ai_prompt is None and (self.allow or self.apps or self.expect or self.secrets):
+            raise ValueError("allow, apps, expect and secrets go only with ai_prompt")
+        return self
+
+    def stored(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", include=set(Order.model_fields), exclude_defaults=True)
+
+
+class TaskOrder(Order):
+    task_id: Id | None = Field(None, description="Sending it again gives the first task, and runs nothing.")

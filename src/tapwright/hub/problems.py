@@ -1,0 +1,18 @@
+"""Requests that the hub turns down."""
+
+from tapwright.errors import Cause, UsageError
+
+
+class Unknown(UsageError):
+    """There is no such task, phone or schedule."""
+
+    def __init__(self, what: str, name: str) -> None:
+        super().__init__(f"there is no {what} `{name[:100]}`", Cause.NOT_FOUND)
+
+
+class Conflict(UsageError):
+    """That id or name is taken by something else."""
+
+
+class Full(UsageError):
+    """A limit has been reached, for now."""

@@ -1,0 +1,1 @@
+"""The hub's HTTP edge, which is all of it that is asynchronous."""

@@ -1,0 +1,88 @@
+"""The web application, and the server that runs it."""
+
+import socket
+import ssl
+from collections.abc import Callable, Collection
+from contextlib import ExitStack
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+
+import uvicorn
+from fastapi import FastAPI
+from starlette.types import ASGIApp
+
+from tapwright.errors import UsageError
+from tapwright.hub.hub import Hub, Settings
+from tapwright.hub.web import phones, status, tasks
+from tapwright.hub.web.failures import Json, explain_failures
+from tapwright.hub.web.guard import Guard
+
+_IDLE_CONNECTION = 75
+_GRACE = 2
+
+
+@dataclass(frozen=True)
+class Door:
+    """Where the hub listens. `names` are the host names that it answers to."""
+
+    host: str = "127.0.0.1"
+    port: int = 8765
+    names: Collection[str] = ()
+    certificate: Path | None = None
+    key: Path | None = None
+
+
+def build(hub: Hub, names: Collection[str] = ()) -> ASGIApp:
+    # The usual documentation pages load their scripts from a CDN.
+    app = FastAPI(
+        title="Tapwright", version=version("tapwright"), docs_url=None, redoc_url=None, default_response_class=Json
+    )
+    app.state.hub = hub
+    explain_failures(app)
+    for part in (tasks, phones, status):
+        app.include_router(part.router)
+    schema = app.openapi()
+    schema["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
+    schema["security"] = [{"token": []}]
+    return Guard(app, hub.tokens, names)
+
+
+def serve(settings: Settings, door: Door, on_ready: Callable[[Hub, str], None]) -> None:
+    """Until Ctrl-C. `on_ready` gets the hub's URL."""
+    with ExitStack() as resources:
+        try:
+            family = socket.AF_INET6 if ":" in door.host else socket.AF_INET
+            listener = resources.enter_context(
+                socket.create_server((door.host, door.port), family=family, backlog=2048)
+            )
+        except (OSError, UnicodeError) as error:
+            raise UsageError(f"cannot listen on {door.host}:{door.port} ({error}); choose another --port") from None
+        config = _config(door)
+        hub = Hub(settings, resources)
+        config.app = build(hub, (door.host, *door.names))
+        host = f"[{door.host}]" if family is socket.AF_INET6 else door.host
+        on_ready(hub, f"http{'s' * bool(door.certificate)}://{host}:{listener.getsockname()[1]}")
+        uvicorn.Server(config).run([listener])
+
+
+def _config(door: Door) -> uvicorn.Config:
+    if door.key and not door.certificate:
+        raise UsageError("--tls-key needs --tls-cert")
+    try:
+        if door.certificate:
+            ssl.create_default_context(ssl.Purpose.CLIENT_AUTH).load_cert_chain(door.certificate, door.key, password="")
+    except OSError as error:
+        raise UsageError(f"cannot use the certificate and its key ({error}); give both in PEM, unencrypted") from None
+    return uvicorn.Config(
+        "",
+        ssl_certfile=door.certificate,
+        ssl_keyfile=door.key,
+        log_level="warning",
+        server_header=False,
+        proxy_headers=False,
+        ws="none",
+        backlog=2048,
+        timeout_keep_alive=_IDLE_CONNECTION,
+        timeout_graceful_shutdown=_GRACE,
+    )

@@ -1,0 +1,16 @@
+"""What routes share."""
+
+from typing import Annotated
+
+from fastapi import Depends, Path, Request
+
+from tapwright.hub.hub import Hub
+
+
+async def _hub(request: Request) -> Hub:
+    hub: Hub = request.app.state.hub
+    return hub
+
+
+TheHub = Annotated[Hub, Depends(_hub)]
+Key = Annotated[str, Path(pattern=r"^[ -~]+$", max_length=250)]

@@ -1,0 +1,132 @@
+"""The operator's routes for phones, and for the recipes that are recorded on them."""
+
+from typing import Annotated, Any, Literal, Self
+
+from fastapi import APIRouter, Path
+from pydantic import Field, StringConstraints, model_validator
+
+from tapwright.errors import Cause, DeviceError, RecipeError, UsageError
+from tapwright.hub.hub import Hub
+from tapwright.hub.orders import Id, Line, Strict, Values
+from tapwright.hub.problems import Conflict
+from tapwright.hub.web.needs import Key, TheHub
+from tapwright.recipes import library
+from tapwright.recipes.files import MAX_BYTES
+
+router = APIRouter()
+RecipeName = Annotated[str, StringConstraints(pattern=rf"^{library.NEW_NAME}$")]
+
+
+def _ask(hub: Hub, device_id: str, call: str, **arguments: object) -> dict[str, Any]:
+    station = hub.fleet[device_id]
+    if problem := station.problem:
+        raise DeviceError(Cause.DEVICE_OFFLINE, f"{device_id} is offline: {problem}")
+    return station.ask({"call": call, **arguments})
+
+
+@router.get("/devices")
+def list_phones(hub: TheHub) -> dict[str, Any]:
+    """`state` is `free`, `busy` or `offline`. `adb` says why attached phones cannot be listed."""
+    listed = []
+    for name, station in sorted(hub.fleet.all().items()):
+        task, problem = hub.dispatcher.task_on(name), station.problem
+        state = "busy" if task else "offline" if problem else "free"
+        listed.append({"device_id": name, "kind": station.kind, "state": state, "problem": problem, "task_id": task})
+    return {"devices": listed, "adb": hub.attached and hub.attached.trouble}
+
+
+@router.get("/device/{device_id}/vitals")
+def vitals(hub: TheHub, device_id: Key) -> dict[str, Any]:
+    """Its driver, model, lock, memory, storage and battery. It wakes nothing."""
+    return _ask(hub, device_id, "vitals")
+
+
+@router.post("/device/{device_id}/companion")
+def install_companion(hub: TheHub, device_id: Key) -> dict[str, Any]:
+    """Installs or repairs the companion app, over adb."""
+    if hub.fleet[device_id].kind == "dial-in":
+        raise Conflict("no adb reaches this phone; update the app on the phone itself")
+    return _ask(hub, device_id, "companion")
+
+
+@router.get("/device/{device_id}/ui-tree")
+def get_tree(hub: TheHub, device_id: Key) -> dict[str, Any]:
+    """Only a tree whose `state` is `live` has elements; the others are `locked`, `asleep` and `busy`."""
+    return _ask(hub, device_id, "tree")
+
+
+class Action(Strict):
+    action_id: Id
+    action_type: Literal["click", "long_press", "type", "enter", "scroll", "wait", "global_action"]
+    element_id: Line | None = None
+    text: Annotated[str, StringConstraints(max_length=10_000)] | None = Field(None, description="For `type`.")
+    direction: Literal["up", "down", "left", "right"] = Field("down", description="For `scroll`.")
+    global_action: Literal["HOME", "BACK", "RECENTS"] | None = None
+
+    @model_validator(mode="after")
+    def _whole(self) -> Self:
+        needs = {"click": ["element_id"], "long_press": ["element_id"], "type": ["element_id", "text"]}
+        for name in needs.get(self.action_type, ["global_action"] * (self.action_type == "global_action")):
+            if getattr(self, name) is None:
+                raise ValueError(f"{self.action_type} needs {name}")
+        return self
+
+
+@router.post("/device/{device_id}/execute-action")
+def execute_action(hub: TheHub, device_id: Key, action: Action) -> dict[str, Any]:
+    """Runs once for each `action_id`. A failure on the phone is an answer whose `success` is false."""
+    value = {"type": action.text, "scroll": action.direction, "global_action": action.global_action}
+    given = action.model_dump(include={"action_id", "action_type", "element_id"})
+    return _ask(hub, device_id, "act", **given, value=value.get(action.action_type))
+
+
+@router.delete("/device/{device_id}/recording")
+def begin_recording(hub: TheHub, device_id: Key) -> dict[str, Any]:
+    """Forgets the actions so far."""
+    return _ask(hub, device_id, "begin_recording")
+
+
+class Recording(Strict):
+    name: RecipeName
+    description: Annotated[str, StringConstraints(max_length=300)] = ""
+    params: Values = Field({})
+    element_id: Line = Field(description="What shows that it has worked, which becomes the final check.")
+
+
+@router.post("/device/{device_id}/recording")
+def write_recording(hub: TheHub, device_id: Key, recording: Recording) -> dict[str, Any]:
+    """The actions so far as a recipe's `text`. Nothing is saved."""
+    return _ask(hub, device_id, "recording", **recording.model_dump())
+
+
+@router.get("/recipes")
+def list_recipes() -> dict[str, Any]:
+    return {
+        "recipes": [
+            {key: one[key] for key in ("name", "params", "description", "secrets")} for one in library.catalogue()
+        ]
+    }
+
+
+class RecipeText(Strict):
+    text: Annotated[str, StringConstraints(max_length=MAX_BYTES // 4)]
+
+
+@router.put("/recipes/{name}", status_code=201)
+def save_recipe(name: Annotated[RecipeName, Path()], recipe: RecipeText) -> dict[str, Any]:
+    """Checks a new recipe, and keeps it. One that exists is not written over."""
+    if any(one["name"].lower() == name.lower() for one in library.catalogue()):
+        raise Conflict(f"there is a recipe `{name}`; choose another name")
+    path = library.own_folder() / f"{name}{library.SUFFIX}"
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("x", encoding="utf-8", errors="replace") as file:
+            file.write(recipe.text)
+    except OSError as error:
+        raise UsageError(f"cannot write {path} ({error.strerror})", Cause.FILE_ERROR) from None
+    try:
+        library.load(path)
+    except RecipeError:
+        path.unlink()
+        raise
+    return {"name": name}

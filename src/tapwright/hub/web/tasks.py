@@ -1,0 +1,146 @@
+"""Tasks and schedules."""
+
+import asyncio
+import json
+from collections.abc import AsyncIterator
+from contextlib import ExitStack, aclosing
+from functools import partial
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Path, Query, Response
+from starlette.concurrency import run_in_threadpool
+from starlette.responses import HTMLResponse, StreamingResponse
+
+from tapwright.home import home
+from tapwright.hub import works
+from tapwright.hub.book import Status, described
+from tapwright.hub.hub import Hub
+from tapwright.hub.local import CRAWL_REPORT
+from tapwright.hub.orders import ID, DeviceId, Line, Order, Strict, TaskOrder
+from tapwright.hub.problems import Unknown
+from tapwright.hub.web.needs import Key, TheHub
+from tapwright.runs.report import render_report
+from tapwright.runs.result import RunResult
+from tapwright.runs.traces import TraceStore
+
+router = APIRouter()
+_KEEP_ALIVE = 15.0
+_MOST_UNREAD = 5000
+# A report may come from a worker, so it gets an origin of its own, which knows no token.
+_REPORT = {"Content-Security-Policy": "sandbox allow-scripts; frame-ancestors 'self'"}
+
+
+async def _events(hub: Hub, task_id: str) -> AsyncIterator[dict[str, Any] | None]:
+    """Until each part of the task has ended. None stands for a while in which nothing has happened."""
+    parts = await run_in_threadpool(hub.dispatcher.find, task_id)
+    loop, inbox = asyncio.get_running_loop(), asyncio.Queue[dict[str, Any]]()
+
+    def hear(event: dict[str, Any]) -> None:
+        if inbox.qsize() < _MOST_UNREAD or event["type"] == "ended":
+            loop.call_soon_threadsafe(inbox.put_nowait, event)
+
+    with ExitStack() as listening:
+        for part in parts:
+            if stop := hub.dispatcher.listen(part.id, hear):
+                listening.callback(stop)
+            else:
+                (ended,) = await run_in_threadpool(hub.dispatcher.find, part.id)
+                inbox.put_nowait({"type": "ended", **ended.to_dict()})
+        left = len(parts)
+        while left:
+            try:
+                event = await asyncio.wait_for(inbox.get(), _KEEP_ALIVE)
+            except TimeoutError:
+                yield None
+            else:
+                left -= event["type"] == "ended"
+                yield event
+
+
+@router.post("/tasks/mobile", responses={202: {"description": "It has not ended yet."}})
+async def start_task(hub: TheHub, order: TaskOrder, response: Response, wait: bool = True) -> dict[str, Any]:
+    """Queues a recipe, a goal or a crawl, and answers when it has ended, or at once with `wait=false`."""
+    parts = await run_in_threadpool(hub.dispatcher.submit, order.task_id, order, works.check)
+    task_id = parts[0].group_id
+    if wait:
+        async with aclosing(_events(hub, task_id)) as events:  # type: ignore[type-var]
+            async for _ in events:
+                pass
+        parts = await run_in_threadpool(hub.dispatcher.find, task_id)
+    answer = described(task_id, parts)
+    response.status_code = 202 if answer["status"].open else 200
+    return answer
+
+
+@router.get("/tasks")
+def list_tasks(
+    hub: TheHub,
+    status: Status | None = None,
+    device_id: DeviceId | None = None,
+    limit: Annotated[int, Query(ge=1, le=500)] = 50,
+    offset: Annotated[int, Query(ge=0, le=10**9)] = 0,
+) -> dict[str, Any]:
+    """Newest first, without the steps of their results."""
+    listed = [task.to_dict() for task in hub.book.newest(limit, offset, status, device_id)]
+    return {"tasks": [task | {"result": task["result"] and task["result"] | {"steps": None}} for task in listed]}
+
+
+@router.get("/tasks/{task_id}")
+def get_task(hub: TheHub, task_id: Key) -> dict[str, Any]:
+    return described(task_id, hub.dispatcher.find(task_id))
+
+
+@router.post("/tasks/{task_id}/cancel")
+def cancel_task(hub: TheHub, task_id: Key) -> dict[str, Any]:
+    """A running task stays `running`, and keeps its phone, until it has stopped."""
+    hub.dispatcher.cancel(task_id)
+    return get_task(hub, task_id)
+
+
+@router.get("/tasks/{task_id}/events", response_class=StreamingResponse)
+async def follow_task(hub: TheHub, task_id: Key) -> Response:
+    """Server-sent events, from the task's start to its `ended`."""
+    await run_in_threadpool(partial(hub.dispatcher.find, task_id))
+
+    async def stream() -> AsyncIterator[str]:
+        async for event in _events(hub, task_id):
+            yield f"data: {json.dumps(event)}\n\n" if event else ": waiting\n\n"
+
+    return StreamingResponse(stream(), media_type="text/event-stream")
+
+
+@router.get("/tasks/{task_id}/report", response_class=HTMLResponse)
+def task_report(hub: TheHub, task_id: Key) -> Response:
+    """The run's trace as a page, or a crawl's map."""
+    result = get_task(hub, task_id)["result"]
+    if result is None:
+        raise Unknown("run for the task", task_id)
+    trace = TraceStore.under(home()).of(RunResult.from_dict(result))
+    return HTMLResponse(
+        trace.files.get(CRAWL_REPORT) or render_report(trace).encode("utf-8", "replace"), headers=_REPORT
+    )
+
+
+class Schedule(Strict):
+    cron: Line
+    timezone: Line = "UTC"
+    task: Order
+
+
+@router.put("/schedules/{schedule_id}")
+def put_schedule(
+    hub: TheHub, schedule_id: Annotated[str, Path(pattern=ID, max_length=80)], schedule: Schedule
+) -> dict[str, Any]:
+    works.check(schedule.task)
+    hub.dispatcher.check_phone(schedule.task.device_id)
+    return hub.schedules.put(schedule_id, schedule.cron, schedule.timezone, schedule.task)
+
+
+@router.get("/schedules")
+def list_schedules(hub: TheHub) -> dict[str, Any]:
+    return {"schedules": hub.schedules.all()}
+
+
+@router.delete("/schedules/{schedule_id}", status_code=204)
+def delete_schedule(hub: TheHub, schedule_id: Key) -> None:
+    hub.schedules.delete(schedule_id)

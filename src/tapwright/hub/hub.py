@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from tapwright.api.connect import Route
 from tapwright.hub.book import Book
 from tapwright.hub.database import open_database
+from tapwright.hub.dialin.switchboard import Switchboard
 from tapwright.hub.dispatcher import Dispatcher
 from tapwright.hub.fleet import AttachedPhones, Fleet
 from tapwright.hub.schedules import Schedules
@@ -38,8 +39,10 @@ class Hub:
         self.attached = None
         if settings.devices or not settings.temporal:
             self.attached = AttachedPhones(self.fleet, settings.route, settings.devices, settings.workshop, resources)
+        self.switchboard = Switchboard(self.tokens, self.fleet, settings.route, settings.workshop)
         cluster: Cluster | None = None
         self.dispatcher.start(cluster)
         resources.callback(self.dispatcher.close)
+        resources.callback(self.switchboard.close)
         resources.callback((stop := threading.Event()).set)
         threading.Thread(target=self.schedules.keep_firing, args=(stop,), daemon=True).start()

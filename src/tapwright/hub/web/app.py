@@ -14,7 +14,7 @@ from starlette.types import ASGIApp
 
 from tapwright.errors import UsageError
 from tapwright.hub.hub import Hub, Settings
-from tapwright.hub.web import phones, status, tasks
+from tapwright.hub.web import dialin, phones, status, tasks
 from tapwright.hub.web.failures import Json, explain_failures
 from tapwright.hub.web.guard import Guard
 
@@ -40,7 +40,7 @@ def build(hub: Hub, names: Collection[str] = ()) -> ASGIApp:
     )
     app.state.hub = hub
     explain_failures(app)
-    for part in (tasks, phones, status):
+    for part in (tasks, phones, dialin, status):
         app.include_router(part.router)
     schema = app.openapi()
     schema["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
@@ -63,7 +63,18 @@ def serve(settings: Settings, door: Door, on_ready: Callable[[Hub, str], None]) 
         config.app = build(hub, (door.host, *door.names))
         host = f"[{door.host}]" if family is socket.AF_INET6 else door.host
         on_ready(hub, f"http{'s' * bool(door.certificate)}://{host}:{listener.getsockname()[1]}")
-        uvicorn.Server(config).run([listener])
+        _Server(config, hub).run([listener])
+
+
+class _Server(uvicorn.Server):
+    def __init__(self, config: uvicorn.Config, hub: Hub) -> None:
+        super().__init__(config)
+        self._hub = hub
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        """Open polls are answered first, or each would be cut off with a traceback."""
+        self._hub.switchboard.close()
+        await super().shutdown(sockets)
 
 
 def _config(door: Door) -> uvicorn.Config:

@@ -5,7 +5,7 @@ from tapwright.virtual.grants import Component
 from tapwright.virtual.views import View, column, text
 
 PACKAGE = "dev.tapwright.companion"
-PROTOCOL = VERSION = 1
+PROTOCOL, VERSION = 1, 2
 SERVICE = Component(PACKAGE, f"{PACKAGE}.CompanionService")
 LISTENER = Component(PACKAGE, f"{PACKAGE}.NotificationListener")
 RECEIVER = Component(PACKAGE, f"{PACKAGE}.TokenReceiver")

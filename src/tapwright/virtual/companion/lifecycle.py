@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from tapwright.virtual.companion import server
 from tapwright.virtual.companion.app import LISTENER, PACKAGE, PROTOCOL, SERVICE, VERSION, CompanionApp
+from tapwright.virtual.companion.dialler import Dialler
 from tapwright.virtual.companion.process import Process
 from tapwright.virtual.views import inert
 
@@ -54,6 +55,13 @@ class Companion:
                 self.crashed = not restart
                 self._due.clear()
                 self.update()
+
+    def dial(self, url: str, code: str, *, wait: float = 25, pause: float = 0, retry: float = 1) -> Dialler:
+        """Pair with a hub, and serve it until the dialler is stopped."""
+        dialler = Dialler(self._phone, lambda: self._process, url, wait, pause, retry)
+        dialler.pair(code)
+        dialler.start()
+        return dialler
 
     @property
     def installed(self) -> bool:

@@ -1,5 +1,6 @@
 """One connection to the app's socket: who may ask, and which operation answers."""
 
+from collections.abc import Callable
 from contextlib import suppress
 
 from tapwright.virtual.companion import messages
@@ -79,13 +80,21 @@ def _answer(process: Process, stream: Stream, token: Token, head: Head, body: by
     name = head.path.removeprefix(f"/v{process.phone.companion.protocol}/")
     if head.method != "POST" or name == head.path or not (name in READS or name in ACTIONS):
         raise Failure("unknown_operation", f"no such operation in protocol {process.phone.companion.protocol}")
-    arguments = messages.parse(body)
-    request = Request(process.phone, process, arguments, token, stream)
+    return handle(name, Request(process.phone, process, messages.parse(body), token, stream))
+
+
+def handle(name: str, request: Request, admit: Callable[[], None] = lambda: None) -> Json:
+    """For a request that came by any way. `admit` may refuse it, once its turn has come."""
+    process, arguments = request.process, request.arguments
+    if name not in READS and name not in ACTIONS:
+        raise Failure("unknown_operation", "no such operation")
     if name in READS:
+        admit()
         with process.phone.current():
             return READS[name](request)
     epoch, client, number = arguments.get("epoch", str), arguments.get("client", int), arguments.get("id", int)
     if epoch != process.epoch:
         raise Failure("outcome_unknown", "the app has restarted")
     with process.acting, process.phone.current():
+        admit()
         return process.clients.once(client, number, lambda: ACTIONS[name](request))

@@ -1,0 +1,1 @@
+"""Phones that dial in, as docs/dial-in-protocol.md has it."""

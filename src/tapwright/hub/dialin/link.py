@@ -1,0 +1,98 @@
+"""The companion's `Link`, over a mailbox."""
+
+import threading
+import time
+from typing import Any
+
+from tapwright.drivers.companion.link import Reply
+from tapwright.errors import Cause, DeviceError, LinkError, PhoneError
+from tapwright.hub.dialin.mailbox import Action, Mailbox
+from tapwright.hub.dialin.replies import reply_in
+
+READ_TIME, START_TIME, LANDING_TIME = 5.0, 8.0, 2.0
+"""An input has `START_TIME` to start. It then has `LANDING_TIME`, as the phone first checks its target."""
+
+_SLOW_READS = ("apps", "screenshot")
+_AFTER_STOP = 0.5  # for the last look at a cancelled task's screen
+_BEAT = 0.25
+_REMEDY = "see that it has a network, and that the companion's link is on"
+
+
+class MailLink:
+    """`stop` cuts waits short. While `watching`, the phone is asked to send each change of its screen."""
+
+    def __init__(self, mailbox: Mailbox, stop: threading.Event, watching: bool) -> None:
+        self._mailbox, self._stop, self._watching = mailbox, stop, watching
+
+    def request(self, operation: str, arguments: dict[str, Any], seconds: float) -> Reply:
+        trees, reply = self._mailbox.trees, None
+        if not self._mailbox.online:
+            raise self._failure("has not called the hub lately", maybe_sent=False)
+        if operation == "screen":
+            reply = trees.take()
+            if self._watching:
+                trees.watch()
+        if reply is None:
+            reply = (self._input if "epoch" in arguments else self._read)(operation, arguments, seconds)
+        if reply.get("error") == "expired":
+            raise self._failure("got the request too late to run it", maybe_sent=False)
+        trees.heard(reply)
+        return reply
+
+    def _read(self, operation: str, arguments: dict[str, Any], seconds: float) -> Reply:
+        if operation not in _SLOW_READS:
+            seconds = min(seconds, READ_TIME + arguments.get("timeout_ms", 0) / 1000)
+        action = Action(operation, arguments, time.monotonic() + seconds)
+        self._mailbox.post(action)
+        try:
+            self._await(action)
+        finally:
+            self._mailbox.withdraw(action)
+        if action.result is None:
+            # A read changes nothing, and the mailbox has already sent it again.
+            raise self._failure("did not answer in time", maybe_sent=False)
+        return _reply(action.result, operation, Cause.COMPANION_MISMATCH, "update the companion app")
+
+    def _input(self, operation: str, arguments: dict[str, Any], seconds: float) -> Reply:
+        if self._stop.is_set():
+            raise self._failure("was not asked", maybe_sent=False)
+        action = Action(operation, arguments, time.monotonic() + min(seconds, START_TIME))
+        self._mailbox.trees.input_begins(action.id)
+        self._mailbox.post(action)
+        try:
+            self._await(action)
+            self._mailbox.hold(action)
+            if action.handed:
+                # Neither a cancel nor a deadline ends this wait, or the input could land on what comes next.
+                lasts = (arguments.get("duration_ms", 0) + arguments.get("hold_ms", 0)) / 1000
+                action.ended.wait(action.start_by + LANDING_TIME + lasts - time.monotonic())
+        finally:
+            self._mailbox.withdraw(action)
+        if action.result is None:
+            raise self._failure("did not answer in time", action.handed)
+        return _reply(action.result, operation, Cause.OUTCOME_UNKNOWN, "look at the phone")
+
+    def _await(self, action: Action) -> None:
+        limit = action.start_by
+        while (left := limit - time.monotonic()) > 0 and not action.ended.wait(min(left, _BEAT)):
+            if self._stop.is_set():
+                limit = min(limit, time.monotonic() + _AFTER_STOP)
+
+    def _failure(self, why: str, maybe_sent: bool) -> PhoneError:
+        """Only a `LinkError` is recovered from."""
+        doubt = ", and the last input may or may not have landed" * maybe_sent
+        if self._mailbox.closed == "revoked":
+            return DeviceError(Cause.DEVICE_UNAUTHORIZED, f"the phone's token was revoked{doubt}; pair it again")
+        if self._mailbox.closed or self._stop.is_set():
+            return PhoneError(Cause.INTERRUPTED, f"the run was interrupted{doubt}")
+        return LinkError(Cause.DEVICE_OFFLINE, f"the phone {why}; {_REMEDY}", maybe_sent)
+
+    def close(self) -> None:
+        """The mailbox is the phone's, and outlasts each link."""
+
+
+def _reply(result: dict[str, Any], operation: str, cause: Cause, remedy: str) -> Reply:
+    try:
+        return reply_in(result, operation)
+    except ValueError as error:
+        raise DeviceError(cause, f"the phone's answer to `{operation}` is malformed ({error}); {remedy}") from None

@@ -1,0 +1,135 @@
+"""The actions that wait for one phone. Its times are real ones, as they are the network's."""
+
+import secrets
+import threading
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from tapwright.errors import Cause, DeviceError
+from tapwright.hub.dialin.trees import Trees
+
+ONLINE_AFTER_POLL, REDELIVERY = 10.0, 1.0
+MOST_WAITING = 32
+Closure = Literal["revoked", "stopping"]
+
+
+@dataclass(eq=False)
+class Action:
+    operation: str
+    arguments: dict[str, Any]
+    start_by: float
+    id: str = field(default_factory=lambda: secrets.token_hex(12))
+    handed: bool = False
+    """Whether a poll has taken it. If none has, the phone cannot know of it."""
+    due: float = 0.0
+    ended: threading.Event = field(default_factory=threading.Event)
+    result: dict[str, Any] | None = None
+
+
+@dataclass(eq=False)
+class Poll:
+    """`wake` may be called from any thread, and must not wait."""
+
+    wake: Callable[[], object]
+    arrived: float = field(default_factory=time.monotonic)
+
+
+class Mailbox:
+    """Any thread may use it, and no method waits."""
+
+    def __init__(self, on_online: Callable[[], None]) -> None:
+        self._on_online = on_online
+        self._lock = threading.Lock()
+        self._waiting: dict[str, Action] = {}
+        self._poll: Poll | None = None
+        self._polled = float("-inf")
+        self.closed: Closure | None = None
+        self.trees = Trees()
+        self.uploads = 0
+        """How many bodies are on their way in. Only the web server's loop counts them."""
+
+    @property
+    def online(self) -> bool:
+        return not self.closed and (self._poll is not None or time.monotonic() - self._polled < ONLINE_AFTER_POLL)
+
+    def close(self, why: Closure) -> None:
+        with self._lock:
+            self.closed = self.closed or why
+            for action in self._waiting.values():
+                action.ended.set()
+            self._waiting.clear()
+            if self._poll:
+                self._poll.wake()
+
+    # For drivers.
+
+    def post(self, action: Action) -> None:
+        with self._lock:
+            if self.closed:
+                action.ended.set()
+                return
+            if len(self._waiting) >= MOST_WAITING:
+                raise DeviceError(Cause.DEVICE_BUSY, f"{MOST_WAITING} requests already wait for the phone; retry later")
+            self._waiting[action.id] = action
+            if self._poll:
+                self._poll.wake()
+
+    def hold(self, action: Action) -> None:
+        """No poll gets it from now on, so `handed` is final. Its result is still taken."""
+        with self._lock:
+            action.due = float("inf")
+
+    def withdraw(self, action: Action) -> None:
+        with self._lock:
+            self._waiting.pop(action.id, None)
+
+    # For the phone's requests.
+
+    def begin(self, poll: Poll, acks: Iterable[str]) -> None:
+        """It ends the poll before it, whose connection may have died without a sign."""
+        with self._lock:
+            was_online, old, self._poll = self.online, self._poll, poll
+            for action in filter(None, map(self._waiting.get, acks)):
+                action.due = float("inf")
+        if old:
+            old.wake()
+        if not was_online:
+            self._on_online()
+
+    def collect(self, poll: Poll) -> tuple[list[dict[str, Any]], float]:
+        """What this poll is to deliver, and if that is nothing, until when it may sleep unless it is woken."""
+        with self._lock:
+            now = time.monotonic()
+            if poll is not self._poll or self.closed:
+                return [], float("-inf")
+            alive = [action for action in self._waiting.values() if now < action.start_by]
+            due = [action for action in alive if action.due <= now]
+            for action in due:
+                action.handed, action.due = True, now + REDELIVERY
+            wake_at = min((action.due for action in alive), default=float("inf"))
+        return [_delivered(action, poll) for action in due], wake_at
+
+    def end(self, poll: Poll) -> None:
+        with self._lock:
+            self._polled = time.monotonic()
+            if poll is self._poll:
+                self._poll = None
+
+    def answer(self, action_id: str, result: dict[str, Any]) -> None:
+        with self._lock:
+            if action := self._waiting.pop(action_id, None):
+                action.result = result
+                action.ended.set()
+
+
+def _delivered(action: Action, poll: Poll) -> dict[str, Any]:
+    # The phone counts from when it sent the poll, which was before it arrived, so its limit is never the later one.
+    expires = int((action.start_by - poll.arrived) * 1000)
+    return {
+        "action_id": action.id,
+        "action_type": action.operation,
+        "arguments": action.arguments,
+        "expires_ms": expires,
+    }

@@ -1,0 +1,66 @@
+"""The way to a phone that dials in: the companion's driver, with no adb behind it."""
+
+import re
+import threading
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
+from typing import NoReturn
+
+from tapwright.api.connect import Route
+from tapwright.drivers.companion import PROTOCOL
+from tapwright.drivers.companion.client import Client
+from tapwright.drivers.companion.driver import CompanionDriver
+from tapwright.drivers.protocol import Device, Driver, Look
+from tapwright.errors import Cause, DeviceError, StepError
+from tapwright.hub.dialin.link import MailLink
+from tapwright.hub.dialin.mailbox import Mailbox
+
+
+@dataclass(eq=False)
+class Line:
+    """`stop` is the running task's."""
+
+    device: Device
+    mailbox: Mailbox
+    stop: threading.Event = field(default_factory=threading.Event)
+
+
+class DialInDriver(CompanionDriver):
+    def wake(self) -> None:
+        message = "the phone's screen is off, and only adb could wake it; turn it on, unlock it and retry"
+        raise DeviceError(Cause.PHONE_LOCKED, message)
+
+    def dismiss_keyguard(self) -> None:
+        message = "the phone shows its lock screen, and only adb could dismiss that; unlock it and retry"
+        raise DeviceError(Cause.PHONE_LOCKED, message)
+
+    def look(self) -> Look:
+        look = super().look()
+        # An action names its target's window by that number.
+        if look.screen and not all(re.fullmatch("-?[0-9]{1,18}", window.id) for window in look.screen.windows):
+            return Look(look.status, None, "the phone sent a window that has no number")
+        return look
+
+
+@dataclass(frozen=True, kw_only=True)
+class DialInRoute(Route):
+    """It takes no lock on the phone, which no other process can reach by this way."""
+
+    line: Line
+
+    def adb(self) -> NoReturn:
+        raise StepError(Cause.UNSUPPORTED, "no adb reaches a phone that dials in; connect the phone over adb")
+
+    def observe(self, resources: ExitStack, purpose: str | None = None) -> Driver:
+        line = self.line
+        link = MailLink(line.mailbox, line.stop if purpose else threading.Event(), watching=not purpose)
+        client = Client(link, line.device.identity, self.clock)
+        hello = client.greet()
+        if hello["protocol"] != PROTOCOL:
+            raise DeviceError(Cause.COMPANION_MISMATCH, mismatch(hello["protocol"]))
+        return DialInDriver(client, replace(line.device, api=hello["api"]), self.clock)
+
+
+def mismatch(protocol: int) -> str:
+    remedy = "upgrade Tapwright" if protocol > PROTOCOL else "update the app on the phone"
+    return f"the companion app speaks protocol {protocol} and this Tapwright speaks {PROTOCOL}; {remedy}"

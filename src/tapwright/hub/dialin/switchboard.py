@@ -1,0 +1,94 @@
+"""Pairs and revokes phones, and keeps those that are paired in the fleet."""
+
+import secrets
+import threading
+from typing import Any
+
+from tapwright.api.connect import DEMO, Route
+from tapwright.drivers.protocol import Device
+from tapwright.errors import Cause, UsageError
+from tapwright.hub.dialin.mailbox import Mailbox
+from tapwright.hub.dialin.route import DialInRoute, Line
+from tapwright.hub.fleet import Fleet
+from tapwright.hub.local import LocalStation
+from tapwright.hub.orders import ALL, ANY
+from tapwright.hub.problems import Conflict
+from tapwright.hub.station import Assignment, Tell
+from tapwright.hub.tokens import Tokens
+from tapwright.hub.works import Finder, Workshop
+from tapwright.recipes import library
+from tapwright.runs.traces import Trace
+
+
+class DialInStation(LocalStation):
+    def __init__(self, route: DialInRoute, workshop: Workshop) -> None:
+        mailbox = route.line.mailbox
+        super().__init__(route, workshop, "dial-in", lambda: None if mailbox.online else "it has not called lately")
+        self.route = route
+
+    def run(self, assignment: Assignment, tell: Tell, stop: threading.Event, find: Finder = library.named) -> Trace:
+        self.route.line.stop = stop
+        try:
+            return super().run(assignment, tell, stop, find)
+        finally:
+            self.route.line.stop = threading.Event()
+
+
+class Switchboard:
+    """`like` gives the clock and the policy of recovery."""
+
+    def __init__(self, tokens: Tokens, fleet: Fleet, like: Route, workshop: Workshop) -> None:
+        self._tokens, self._fleet, self._like, self._workshop = tokens, fleet, like, workshop
+        self._lock = threading.Lock()
+        self._stations: dict[str, DialInStation] = {}
+        for device_id, facts in tokens.paired().items():
+            if facts:
+                self._add(device_id, facts)
+
+    def mailbox(self, device_id: str) -> Mailbox | None:
+        return station.route.line.mailbox if (station := self._stations.get(device_id)) else None
+
+    def invite(self, device_id: str | None) -> tuple[str, str]:
+        """The phone's id, and its code."""
+        device_id = device_id or f"phone-{secrets.token_hex(4)}"
+        if device_id.lower() in (ANY, ALL, DEMO):
+            raise UsageError(f"`{device_id}` has a meaning of its own; choose another id")
+        with self._lock:
+            if self._fleet.get(device_id) is not self._stations.get(device_id):
+                raise Conflict(f"`{device_id}` is another phone's id; choose another")
+            code = self._tokens.invite(device_id)
+            self._drop(device_id)
+        return device_id, code
+
+    def pair(self, device_id: str, facts: dict[str, Any]) -> str:
+        """The phone's token."""
+        with self._lock:
+            if device_id not in self._tokens.paired():
+                raise UsageError("the code has just been revoked; ask for another", Cause.REFUSED)
+            token = self._tokens.redeem(device_id, facts)
+            self._drop(device_id)
+            self._add(device_id, facts)
+        return token
+
+    def revoke(self, device_id: str) -> None:
+        with self._lock:
+            self._tokens.revoke(device_id)
+            self._drop(device_id)
+
+    def close(self) -> None:
+        for station in self._stations.copy().values():
+            station.route.line.mailbox.close("stopping")
+
+    def _add(self, device_id: str, facts: dict[str, Any]) -> None:
+        device = Device(device_id, device_id, facts["model"], facts["android"], facts["api"])
+        line = Line(device, Mailbox(lambda: self._fleet.changed()))
+        route = DialInRoute(device_id, "companion", clock=self._like.clock, recovery=self._like.recovery, line=line)
+        station = self._stations[device_id] = DialInStation(route, self._workshop)
+        if self._fleet.get(device_id) is None:  # else it would get the tasks of a phone that has taken the id since
+            self._fleet.add(device_id, station)
+
+    def _drop(self, device_id: str) -> None:
+        if station := self._stations.pop(device_id, None):
+            if self._fleet.get(device_id) is station:
+                self._fleet.remove(device_id)
+            station.route.line.mailbox.close("revoked")

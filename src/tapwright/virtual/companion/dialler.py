@@ -1,0 +1,176 @@
+"""The app's link to a hub, as docs/dial-in-protocol.md has it. Its times are real ones, as they are the network's."""
+
+from __future__ import annotations
+
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterator
+from itertools import islice
+from typing import TYPE_CHECKING, Self
+from xml.etree import ElementTree
+
+from tapwright.virtual.commands.properties import properties
+from tapwright.virtual.companion.actions import ACTIONS
+from tapwright.virtual.companion.messages import Arguments, Failure, Json
+from tapwright.virtual.companion.outbound import Outbound, pauses, worth_retrying
+from tapwright.virtual.companion.process import Process
+from tapwright.virtual.companion.request import Request
+from tapwright.virtual.companion.server import handle
+from tapwright.virtual.companion.tokens import Token
+from tapwright.virtual.stream import Stream
+
+if TYPE_CHECKING:
+    from tapwright.virtual.phone import VirtualPhone
+
+_REMEMBERED, _PAIRING_TRIES = 256, 6
+_REPORT_GRACE, _BETWEEN_TREES = 10.0, 0.25
+
+
+class Dialler:
+    """A poll may be held for `wait` seconds, and `pause` follows each. `retry` is the first pause after a failure."""
+
+    def __init__(
+        self,
+        phone: VirtualPhone,
+        process: Callable[[], Process | None],
+        url: str,
+        wait: float,
+        pause: float,
+        retry: float,
+    ) -> None:
+        self.device_id = self.token = ""
+        self.rejected = False
+        self._phone, self._process, self._url = phone, process, url
+        self._wait, self._pause, self._retry = wait, pause, retry
+        self._hub = Outbound(url, "")
+        self._taken: deque[str] = deque(maxlen=_REMEMBERED)
+        self._last_input: str | None = None
+        self._watched = False
+
+    def pair(self, code: str) -> None:
+        hub, known = Outbound(self._url, code.replace("-", "").upper()), properties(self._phone)
+        phone: Json = {"model": known["ro.product.model"], "android": known["ro.build.version.release"]}
+        phone |= {"api": self._phone.api, "protocol": self._phone.companion.protocol}
+        for pause in islice(pauses(self._retry), _PAIRING_TRIES):
+            status, answer = hub.call("/pair", phone)
+            if not worth_retrying(status):
+                break
+            time.sleep(pause)
+        if status != 200:
+            raise ConnectionError(f"the hub did not pair the phone: {answer.get('error', 'it does not answer')}")
+        self.device_id, self.token = answer["device_id"], answer["token"]
+
+    def start(self) -> None:
+        self.stop()
+        self._hub = Outbound(self._url, self.token)
+        for job in (self._poll, self._follow_changes):
+            threading.Thread(target=job, args=(self._hub,), daemon=True).start()
+
+    def stop(self) -> None:
+        self._hub.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.stop()
+
+    def _call(self, hub: Outbound, route: str, body: Json | None = None, wait: float = 0) -> tuple[int, Json]:
+        status, answer = hub.call(f"/device/{self.device_id}/{route}", body, wait)
+        if status in (401, 403):
+            self.rejected = True
+            hub.close()
+        return status, answer
+
+    def _running(self) -> Process | None:
+        with self._phone.current():
+            return self._process()
+
+    def _poll(self, hub: Outbound) -> None:
+        acks: list[str] = []
+        backoff, known = pauses(self._retry), self._running()
+        while not hub.closed.is_set():
+            sent, route = time.monotonic(), f"pending-actions?wait={self._wait:g}&ack={','.join(acks)}"
+            status, answer = self._call(hub, route, wait=self._wait) if self._running() else (0, {})
+            if status != 200 or (process := self._running()) is None:
+                self._watched = False
+                hub.closed.wait(next(backoff))
+                continue
+            if process is not known:
+                known, self._last_input = process, None
+                self._taken.clear()
+            backoff, self._watched = pauses(self._retry), answer.get("watch", False)
+            acks = [action["action_id"] for action in answer["actions"]]
+            for action in (action for action in answer["actions"] if action["action_id"] not in self._taken):
+                self._taken.append(action["action_id"])
+                threading.Thread(target=self._serve, args=(hub, process, action, sent), daemon=True).start()
+            hub.closed.wait(self._pause)
+
+    def _serve(self, hub: Outbound, process: Process, action: Json, sent: float) -> None:
+        name, life, began = action["action_type"], action["expires_ms"] / 1000, time.monotonic()
+
+        def admit() -> None:
+            if hub.closed.is_set():
+                raise Failure("refused", "the link was stopped")
+            if time.monotonic() >= sent + life:
+                raise Failure("expired", "the action could not start in time")
+
+        self._phone.companion.requests.append(name)
+        if (reply := self._answer(hub, process, name, action["arguments"], admit)) is None:
+            return
+        if name in ACTIONS:
+            self._last_input = action["action_id"]
+        result = {"action_id": action["action_id"], "execution_time_ms": round((time.monotonic() - began) * 1000)}
+        if self._report(hub, result, reply, life) in (413, 422):
+            self._report(hub, result, Failure("unreadable", "the hub did not take the reply").reply, life)
+        if name in ACTIONS:
+            self._send_tree(hub, process)
+
+    def _answer(
+        self, hub: Outbound, process: Process, name: str, arguments: Json, admit: Callable[[], None]
+    ) -> Json | None:
+        """None if the app's process has died, or the link has been stopped during a wait."""
+        stream = Stream(lambda size: b"", len, hub.close, hub.close, hub.closed.is_set, lambda seconds: None)
+        request = Request(self._phone, process, Arguments(arguments), Token(self.device_id, 2**31 - 1, 0), stream)
+        try:
+            reply = handle(name, request, admit)
+        except Failure as failure:
+            reply = failure.reply
+        except EOFError:
+            return None
+        return reply if process.alive else None
+
+    def _report(self, hub: Outbound, result: Json, reply: Json, life: float) -> int:
+        result = result | {"success": "error" not in reply, "error": reply.get("error"), "result": reply}
+        end, backoff = time.monotonic() + life + _REPORT_GRACE, pauses(self._retry)
+        while worth_retrying(status := self._call(hub, "action-result", result)[0]):
+            if hub.closed.wait(next(backoff)) or time.monotonic() > end:
+                break
+        return status
+
+    def _follow_changes(self, hub: Outbound) -> None:
+        told = None
+        while not hub.closed.wait(_BETWEEN_TREES):
+            if self._watched and (process := self._running()):
+                with self._phone.current():
+                    changes = process.count_changes()
+                if changes != told:
+                    told = changes
+                    self._send_tree(hub, process)
+
+    def _send_tree(self, hub: Outbound, process: Process) -> None:
+        after = self._last_input  # taken first, so that input which ends during the read is not claimed
+        screen = self._answer(hub, process, "screen", {}, lambda: None) or {}
+        status = screen.get("status")
+        if status and status["awake"] and not (status["keyguard"] or status["prompt"]):
+            elements = list(_flat(ElementTree.fromstring(screen.pop("xml").encode())[0], 0))
+            self._call(
+                hub, "ui-tree", screen | {"app_name": status["foreground"], "elements": elements, "after": after}
+            )
+
+
+def _flat(parent: ElementTree.Element, depth: int) -> Iterator[Json]:
+    for child in parent:
+        yield {**child.attrib, "tag": child.tag, "depth": depth}
+        yield from _flat(child, depth + 1)

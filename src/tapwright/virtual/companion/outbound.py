@@ -1,0 +1,57 @@
+"""The phone's requests to a hub, from one start of its link to the next stop."""
+
+import json
+import random
+import socket
+import threading
+from collections.abc import Iterator
+from contextlib import suppress
+from http.client import HTTPConnection, HTTPException, HTTPSConnection
+from urllib.parse import urlsplit
+
+from tapwright.virtual.companion.messages import Json
+
+_PATIENCE, _LONGEST_PAUSE = 10.0, 60.0
+
+
+def worth_retrying(status: int) -> bool:
+    return status in (0, 429) or status >= 500
+
+
+def pauses(first: float) -> Iterator[float]:
+    while True:
+        yield first * random.uniform(0.75, 1.25)
+        first = min(2 * first, _LONGEST_PAUSE)
+
+
+class Outbound:
+    def __init__(self, url: str, token: str) -> None:
+        self._url, self._token = urlsplit(url), token
+        self._open: set[socket.socket] = set()
+        self.closed = threading.Event()
+
+    def call(self, path: str, body: Json | None = None, wait: float = 0) -> tuple[int, Json]:
+        """The status is 0 if no answer came."""
+        kind = HTTPSConnection if self._url.scheme == "https" else HTTPConnection
+        http, sock = kind(self._url.netloc, timeout=wait + _PATIENCE), None
+        headers = {"Authorization": f"Bearer {self._token}", "Content-Type": "application/json"}
+        try:
+            http.connect()
+            self._open.add(sock := http.sock)
+            if self.closed.is_set():
+                return 0, {}
+            method, data = ("GET", None) if body is None else ("POST", json.dumps(body).encode())
+            http.request(method, self._url.path.rstrip("/") + path, data, headers)
+            with http.getresponse() as response:
+                return response.status, json.loads(response.read())
+        except (OSError, HTTPException, ValueError):
+            return 0, {}
+        finally:
+            self._open.discard(sock)
+            http.close()
+
+    def close(self) -> None:
+        self.closed.set()
+        for sock in self._open.copy():
+            with suppress(OSError):
+                sock.shutdown(socket.SHUT_RDWR)

@@ -128,5 +128,5 @@ def test_a_hangs_stack_is_its_own_main_threads():
     entries = f"\n{'=' * 40}\n".join(
         ["Drop box contents", ours, f"Process: {PACKAGE}2\n\n{threads(PACKAGE + '2', 'no(C)')}"]
     )
-    assert parse_hang(entries.replace("\n", "\r\n"), PACKAGE) == '"main" prio=5 tid=1 Blocked\n  at ours(A)'
-    assert parse_hang(entries, "com.other") is None
+    assert parse_hang(entries.replace("\n", "\r\n"), PACKAGE, ["1"]) == '"main" prio=5 tid=1 Blocked\n  at ours(A)'
+    assert parse_hang(entries, "com.other", ["1"]) is parse_hang(entries, PACKAGE, ["2"]) is None

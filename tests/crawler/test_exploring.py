@@ -193,9 +193,9 @@ def test_a_wrong_password_is_tried_once(either):
     assert (run.cause, app.attempts, '"Welcome"' in run.error) == ("crawl_blocked", ["wrong"], True)
 
 
-def test_without_a_set_up_recipe_a_login_is_not_hammered(either):
+def test_without_a_set_up_recipe_no_password_is_guessed(either):
     run, results = crawl(either, app := Login())
-    assert (run.ok, titles(results)) == (True, ["Welcome"]) and len(app.attempts) <= 2
+    assert (run.ok, titles(results)) == (True, ["Welcome"]) and not any(app.attempts)
 
 
 class Flawed(Small):
@@ -265,6 +265,7 @@ def test_bad_usage_touches_no_phone_and_no_earlier_crawl(rig):
         ({"resume": True, "out": "junk"}, "is damaged"),
         ({"resume": True, "package": "demo.music"}, f"is of {PACKAGE}"),
         ({"out": "new", "package": "Music"}, "is not a package"),
+        ({"out": "new", "allow": ["deletee"]}, "did you mean `delete`"),
         ({"out": "new", "reset": "wipe"}, "use stop, clear"),
         ({"out": "new", "avoid": ['regex "("']}, "not a valid regex"),
     ):

@@ -1,6 +1,7 @@
 """Crashes, from logcat, and hangs, from the drop box."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 
 # The `threadtime` and `time` formats.
@@ -35,11 +36,12 @@ def parse_crashes(logcat: str) -> list[Crash]:
     return [crash for lines in reports if (crash := _crash(lines))]
 
 
-def parse_hang(drop_box: str, package: str) -> str | None:
-    """The main thread in the app's last ANR entry. An entry also holds the threads of other processes."""
+def parse_hang(drop_box: str, package: str, pids: Collection[str]) -> str | None:
+    """The main thread in the last ANR of a process that still runs. An entry holds other processes too."""
     for entry in reversed(re.split(r"^={20,}$", drop_box.replace("\r\n", "\n"), flags=re.MULTILINE)):
-        if re.search(rf"^Process: {re.escape(package)}$", entry, re.MULTILINE):
-            own = entry.partition(f"\nCmd line: {package}\n")[2].partition("\n----- end")[0]
+        start = re.search(rf"^----- pid (\d+) at .*\nCmd line: {re.escape(package)}$", entry, re.MULTILINE)
+        if start and start[1] in pids and re.search(rf"^Process: {re.escape(package)}$", entry, re.MULTILINE):
+            own = entry[start.end() :].partition("\n----- end")[0]
             main = re.search(r'^"main" .*(?:\n .*)*', own, re.MULTILINE)
             lines = main[0].splitlines() if main else []
             return "\n".join([line for line in lines if not line.lstrip().startswith("|")][:_MOST_LINES]) or None

@@ -124,7 +124,7 @@ def _display() -> Iterator[Callable[["Progress"], None]]:
 
 def _print(results: dict[str, Any], folder: Path) -> None:
     output.result(
-        f"{len(results['screens'])} screens in {results['steps']} steps; it stopped because {results['stopped']}"
+        f"screens: {len(results['screens'])}, steps: {results['steps']}; it stopped because {results['stopped']}"
     )
     for one in (one for one in results["findings"] if one["stack"]):
         recipe = f"{folder / one['recipe']}" if one["recipe"] else "no recipe"

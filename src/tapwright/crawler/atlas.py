@@ -66,7 +66,12 @@ class Control:
 
     @property
     def is_way(self) -> bool:
-        return self.to is not None and self.screen != self.to >= 0 and self.misses < MOST_TRIES and not self.skipped
+        return (
+            self.to is not None
+            and self.screen != self.to >= 0
+            and max(self.misses, self.tries) < MOST_TRIES
+            and not self.skipped
+        )
 
 
 @dataclass(eq=False)

@@ -5,12 +5,15 @@ from collections.abc import Callable, Iterator
 from tapwright.crawler.atlas import Control
 from tapwright.crawler.eyes import Eyes, Trouble
 from tapwright.crawler.findings import Finding, signature
-from tapwright.crawler.recipes import Recipes
+from tapwright.crawler.recipes import REPLAY, Recipes
+from tapwright.crawler.safety import Safety
 from tapwright.crawler.steps import inputs_of, own_step, reach, steps_of
 from tapwright.crawler.store import Crawl
 from tapwright.errors import Cause, StepError
+from tapwright.phone.events import Event, StepStarted
 from tapwright.phone.phone import Phone, sight_of
 from tapwright.phone.recovery import OutcomeUnknown
+from tapwright.phone.rules import Rules
 
 _MOST_REPLAYS = 20
 
@@ -18,12 +21,17 @@ _MOST_REPLAYS = 20
 class Confirmer:
     """`restart` brings the app to its start, signed in."""
 
-    def __init__(self, phone: Phone, crawl: Crawl, recipes: Recipes, eyes: Eyes, restart: Callable[[], None]) -> None:
+    def __init__(
+        self, phone: Phone, crawl: Crawl, recipes: Recipes, eyes: Eyes, safety: Safety, restart: Callable[[], None]
+    ) -> None:
         self._phone, self._crawl, self._recipes, self._eyes, self._restart = phone, crawl, recipes, eyes, restart
-        self._replays = 0
+        self._safety, self._replays, self._veto = safety, 0, ""
+
+    def _hear(self, event: Event) -> None:
+        if isinstance(event, StepStarted):
+            self._safety.off_duty = not event.source.startswith(f"{REPLAY}:")
 
     def confirm(self, finding: Finding) -> None:
-        self._replays = 0
         candidates = list(self._candidates(finding))
         for _ in range(2):  # a login can run out in the middle of a replay
             for steps, inputs in candidates:
@@ -32,7 +40,10 @@ class Confirmer:
                     return
         finding.confirmed = False
         finding.note = "its replay did not end the same way" if candidates else "no way to it is known"
-        finding.note += "" if self._crawl.reset == "clear" else "; --resume with --reset stop or clear may confirm it"
+        finding.note = self._veto or finding.note
+        finding.note += (
+            "" if self._veto or self._crawl.reset == "clear" else "; --resume with --reset stop or clear may confirm it"
+        )
 
     def suggest(self, finding: Finding) -> None:
         """Until it has been replayed, the likeliest steps."""
@@ -87,16 +98,20 @@ class Confirmer:
         self._replays += 1
         if finding.screen is not None and not self._crawl.reset:
             self._restart()
+        stop_hearing = self._phone.listen(self._hear)
         try:
-            self._recipes.run(self._phone, self._recipes.for_trouble("replay", finding, steps))
+            with sight_of(self._phone).handset.under(Rules(warden=self._safety)):
+                self._recipes.run(self._phone, self._recipes.for_trouble("replay", finding, steps))
         except OutcomeUnknown:
             return False
         except StepError as error:
+            if error.cause is Cause.NEEDS_CONSENT:
+                self._veto = f"its replay was stopped, as {error.message}"
             if error.cause in (Cause.APP_CRASHED, Cause.APP_UNRESPONSIVE):
                 trouble = self._eyes.trouble(error)
-                return (
-                    isinstance(trouble, Trouble) and f"{trouble.kind} {signature(trouble.stack)}" == finding.signature
-                )
+                return isinstance(trouble, Trouble) and signature(trouble.stack) == signature(finding.stack or "")
         finally:
+            stop_hearing()
+            self._safety.off_duty = False
             sight_of(self._phone).scope.enter(None)
         return False

@@ -17,7 +17,7 @@ from tapwright.recipes.runner import Runner
 from tapwright.screen.outline import summary
 from tapwright.screen.text import quote
 
-_MOST_IN_A_ROW = 3
+_MOST_IN_A_ROW = 6
 
 
 @dataclass(frozen=True)
@@ -33,12 +33,14 @@ def blocked(walker: Walker, what: str) -> StepError:
 
 
 class Door:
-    """A login is a screen on which the recipe has typed. One with a password field is tried as one, once."""
+    """A login is a screen on which the recipe has typed. One that looks like a login is tried as one, once."""
 
     def __init__(self, phone: Phone, crawl: Crawl, walker: Walker, notebook: Notebook, setup: Setup | None) -> None:
         self._phone, self._crawl, self._walker, self._notebook, self._setup = phone, crawl, walker, notebook, setup
         self._sight = sight_of(phone)
         self._in_a_row = 0
+        """Sign-ins with no progress between them."""
+        self._progress: object = None
 
     def first(self) -> None:
         """It may fail, since the app may be signed in already."""
@@ -48,13 +50,17 @@ class Door:
         if first and first.door:
             self._crawl.wall = first.landmark
 
+    def trust_again(self) -> None:
+        """For a replay, which makes no progress by design."""
+        self._in_a_row = 0
+
     def passed(self) -> bool:
         """Says whether there was a login to try."""
         walker, place = self._walker, self._walker.here
         if place is None or not walker.at_door:
-            self._in_a_row = 0
             return False
-        self._in_a_row += 1
+        progress = (self._crawl.atlas.count, self._crawl.atlas.left, len(self._crawl.findings))
+        self._in_a_row, self._progress = self._in_a_row * (progress == self._progress) + 1, progress
         if self._in_a_row > _MOST_IN_A_ROW:
             raise blocked(walker, "keeps coming back after the set-up recipe; check that it signs in")
         known, error = place.door, self._run()

@@ -8,6 +8,7 @@ from tapwright.clock import Deadline, format_duration
 from tapwright.crawler.atlas import CRASH, MOST_TRIES, Control, Place
 from tapwright.crawler.door import Door, blocked
 from tapwright.crawler.eyes import SPLASH, UNREADABLE
+from tapwright.crawler.hands import Hands
 from tapwright.crawler.notebook import Notebook, Progress
 from tapwright.crawler.reading import Gesture
 from tapwright.crawler.routes import BACK, Leg, nearest
@@ -15,6 +16,7 @@ from tapwright.crawler.safety import Safety
 from tapwright.crawler.steps import inputs_of
 from tapwright.crawler.store import Crawl
 from tapwright.crawler.walker import Walker
+from tapwright.errors import Cause, StepError
 from tapwright.phone.phone import Phone, sight_of
 from tapwright.screen.tree import Node, Screen
 
@@ -55,6 +57,7 @@ class Explorer:
         self._crawl, self._atlas, self._walker, self._safety = crawl, crawl.atlas, walker, safety
         self._notebook, self._door, self._adviser = notebook, door, adviser
         self._handset = sight_of(phone).handset
+        self._hands = Hands(phone, walker, crawl.atlas, safety)
         self._route: list[Leg] = []
         self._stuck: set[int] = set()
         self._fruitless = 0
@@ -112,7 +115,7 @@ class Explorer:
         self._add_second_round(here)
         if here.id in atlas.with_work:
             self._route, self._fruitless = [], 0
-            walker.use(min(here.work(), key=self._turn))
+            self._hands.use(min(here.work(), key=self._turn))
             self._add_second_round(here)
             return True
         if here.id in self._stuck:
@@ -151,13 +154,13 @@ class Explorer:
         if move == BACK:
             walker.back(to)
         else:
-            walker.use(move)
+            self._hands.use(move)
         if walker.here is None or walker.here.id != to:
             self._route = []
-            if move == BACK and not walker.at_door:
+            if move == BACK:
                 # Back can lead somewhere else each time, so that nothing learnt about it would end the attempts.
                 place = self._atlas.places[goal[0][1] if goal else to]
-                place.failures += 0.25
+                place.failures += 1 if walker.at_door else 0.25
                 self._atlas.touch(place)
                 self._stuck -= {place.id} if place.failures >= MOST_TRIES else set()
 
@@ -200,7 +203,7 @@ class Explorer:
         place.advice += 1
         self._atlas.touch(place)
         rejected = [one for one in place.controls.values() if one.primed and one.to == place.id]
-        walker.use(rejected[0])  # so that the form's complaints show
+        self._hands.use(rejected[0])  # so that the form's complaints show
         if walker.here is not place or walker.reading is None or self._adviser is None:
             return
         # A password is not for a model to guess: wrong ones can lock an account.
@@ -227,6 +230,11 @@ class Explorer:
                 # A launch does not close another app's page that lies on top of this app's.
                 at_home = walker.front in (None, self._handset.driver.home_app())
                 (walker.launch if at_home or attempt % 3 == 2 else walker.back)()
+        if walker.front is None:
+            message = (
+                f"the app crashed or hung on each of {_MOST_ENTRIES} launches; see the findings, and try --reset clear"
+            )
+            raise StepError(Cause.APP_CRASHED, message)
         raise blocked(
             walker, f"is where {_MOST_ENTRIES} attempts to get into the app ended; open it by hand to see why"
         )

@@ -22,6 +22,7 @@ LOADING, SPLASH = 10.0, 30.0
 """Seconds that a screen with a spinner, or with nothing to press, gets to become something else."""
 
 UNREADABLE = "(unreadable)"
+NO_STACK = "Android gave no stack"
 _HUNG = 20.0  # seconds that an app that hangs gets to come round
 _CLOCK_TRUSTED = 60.0
 
@@ -49,7 +50,7 @@ class Eyes:
     """`is_known` says of a face that it has been seen before, so that it is as finished as it gets."""
 
     def __init__(
-        self, phone: Phone, package: str, is_ours: Callable[[str], bool], is_known: Callable[[Face], bool]
+        self, phone: Phone, package: str, is_ours: Callable[[Screen], bool], is_known: Callable[[Face], bool]
     ) -> None:
         self._phone, self._package, self._is_ours, self._is_known = phone, package, is_ours, is_known
         self._sight = sight_of(phone)
@@ -68,7 +69,7 @@ class Eyes:
                     trouble = self.crash()
                     self._close("aerr_close")
                     return trouble or Away(None)
-                if not self._is_ours(screen.package):
+                if not self._is_ours(screen):
                     return Away(screen.package)
                 reading = self.read(screen)
                 seen = Seen(reading, loading)
@@ -84,7 +85,7 @@ class Eyes:
             return Seen(seen.reading)
         front = handset.status().foreground
         face = Face(handset.driver.activity() or "", title=UNREADABLE)
-        return Seen(Reading(Screen(()), face, UNREADABLE, {}, False)) if self._is_ours(front or "") else Away(front)
+        return Seen(Reading(Screen(()), face, UNREADABLE, {}, False)) if front == self._package else Away(front)
 
     def read(self, screen: Screen) -> Reading:
         status = self._handset.last_status
@@ -117,14 +118,16 @@ class Eyes:
             return self._once(error.stack or error.message) or Away(None)
         if error.cause is not Cause.APP_UNRESPONSIVE:
             raise error
-        self.end_hang()
-        return Trouble("anr", mask(self._handset.driver.hang(self._package) or "Android gave no stack"))
-
-    def end_hang(self) -> None:
-        """Android writes the stack down as it shows its dialog. That offers the one way on: closing the app."""
+        # Android writes the stack down as it shows its dialog, which can take some seconds more.
         with suppress(StepError):
             self._phone.wait(Selector.of("aerr_wait", "id"), _HUNG)
-            self._close("aerr_close")
+        driver = self._handset.driver
+        if (hung := driver.hanging() or self._handset.status().foreground) != self._package:
+            self._close("aerr_wait")  # another app is not ours to close
+            return Away(hung)
+        stack = driver.hang(self._package)
+        self._close("aerr_close")
+        return Trouble("anr", mask(stack or NO_STACK))
 
     def _close(self, button: str) -> None:
         with self._handset.under(Rules()), suppress(OutcomeUnknown, StepError):

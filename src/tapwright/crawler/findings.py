@@ -64,5 +64,6 @@ def flaws(spot: Spot, dp: float) -> Iterator[tuple[Kind, str]]:
     area = node.area
     # What touches the edge of its list may only be cut off by it.
     whole = (axis for axis in (0, 1) if all(e[axis] < area[axis] and area[axis + 2] < e[axis + 2] for e in edges))
-    if any(area[axis + 2] - area[axis] < _TINY_DP * dp for axis in whole):
+    inline = any(above.role == "WebView" for above in node.lineage())  # a link within a sentence is exempt
+    if not inline and any(area[axis + 2] - area[axis] < _TINY_DP * dp for axis in whole):
         yield "tiny", f"{name} is only {area.width / dp:.0f} by {area.height / dp:.0f} dp"

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from tapwright.crawler.atlas import Control, Place
-from tapwright.crawler.eyes import Trouble
+from tapwright.crawler.eyes import NO_STACK, Trouble
 from tapwright.crawler.findings import SLOW, TROUBLES, Finding, flaws, signature
 from tapwright.crawler.reading import Reading, Spot
 from tapwright.crawler.store import Crawl, Store
@@ -44,6 +44,7 @@ class Notebook:
         self._screenshots, self._on_news = screenshots, on_news
         self._began = handset.clock.now() - crawl.seconds
         self._density = handset.driver.density()
+        self._crashes = sum(one.kind in TROUBLES for one in crawl.findings.values())
         self._changed: set[Finding] = set()
 
     @property
@@ -52,8 +53,9 @@ class Notebook:
 
     def progress(self) -> Progress:
         crawl = self._crawl
-        crashes = sum(one.kind in TROUBLES for one in crawl.findings.values())
-        return Progress(crawl.steps, crawl.seconds, crawl.atlas.count, crawl.atlas.left, crashes, len(crawl.findings))
+        return Progress(
+            crawl.steps, crawl.seconds, crawl.atlas.count, crawl.atlas.left, self._crashes, len(crawl.findings)
+        )
 
     def stepped(self, inputs: int) -> None:
         self._crawl.steps += inputs
@@ -102,7 +104,7 @@ class Notebook:
         title = what.stack.partition("\n")[0][:300] if what.kind == "crash" else _hung_in(what.stack)
         found = Finding(
             what.kind,
-            f"{what.kind} {signature(what.stack)}",
+            f"{what.kind} {suspects[:1] if what.stack == NO_STACK else signature(what.stack)}",
             title,
             place.id if place else None,
             self.steps,
@@ -112,6 +114,7 @@ class Notebook:
         known = self._add(found)
         known.suspects += [suspect for suspect in suspects if suspect not in known.suspects][: 6 - len(known.suspects)]
         if known is found:
+            self._crashes += 1
             self._on_news(f"{'crash' if what.kind == 'crash' else 'ANR'}: {title}")
 
     def _add(self, finding: Finding) -> Finding:

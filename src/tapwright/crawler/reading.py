@@ -12,6 +12,9 @@ from tapwright.screen.tree import Node, Screen
 
 _NOT_LISTS = ("ScrollView", "Pager", "WebView", "Spinner", "SeekBar")
 _STATE = re.compile(r"\b(on|off)$")  # a switch's own words
+_LOGIN = re.compile(
+    r"(?:log|sign)[ _-]?in(?![a-z])|anmelden|iniciar sesi|connexion|entrar|accedi|войти|登录|ログイン|로그인", re.I
+)
 _RICH_ROW = 3  # labels; a menu's row has a title and perhaps a summary
 
 
@@ -50,8 +53,12 @@ class Reading:
     spinning: bool
 
     @property
-    def has_password_field(self) -> bool:
-        return any(spot.node.password for spot in self.spots.values())
+    def looks_like_login(self) -> bool:
+        """A password field alone may be for a Wi-Fi network, or for a new password."""
+        names = " ".join((self.title, *(f"{spot.label} {spot.node.short_id}" for spot in self.spots.values())))
+        return sum(spot.node.password for spot in self.spots.values() if spot.gesture is Gesture.TYPE) == 1 and bool(
+            _LOGIN.search(names)
+        )
 
 
 def read(screen: Screen, activity: str) -> Reading:

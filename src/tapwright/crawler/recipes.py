@@ -19,6 +19,7 @@ from tapwright.recipes.writer import Writer
 from tapwright.screen.meaning import goes_up
 from tapwright.screen.selector import Selector
 
+REPLAY = "(replay)"
 _ENDINGS = {
     "crash": ["sleep 2s  # the run fails as app_crashed"],
     "anr": ["back  # Android notices a hang when input goes unanswered", "sleep 6s", 'wait_gone id "aerr_wait" 1s'],
@@ -54,7 +55,7 @@ class Recipes:
         return self._text(name, f"{state}: {finding.title}", [*steps, *_ENDINGS[finding.kind]])
 
     def run(self, phone: Phone, text: str) -> None:
-        recipe, _ = parse_recipe(text, self._folder / "replay.recipe")
+        recipe, _ = parse_recipe(text, self._folder / REPLAY)
         if self._setup:
             recipe.uses.update({one.name: self._setup.recipe for one in recipe.statements() if isinstance(one, Use)})
         Runner(phone).run(recipe, self._setup.values if self._setup else {})

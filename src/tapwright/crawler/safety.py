@@ -3,13 +3,15 @@
 from collections.abc import Iterable
 
 from tapwright.android.system_ui import asks_permission
-from tapwright.errors import Cause, StepError
+from tapwright.errors import Cause, StepError, UsageError, suggestion
 from tapwright.recipes.selectors import parse_selector
 from tapwright.screen.match import by_label, match
 from tapwright.screen.risk import Risk, risks_of, risks_of_enter
 from tapwright.screen.selector import Selector
-from tapwright.screen.tree import Node
+from tapwright.screen.text import quote
+from tapwright.screen.tree import Node, Screen
 
+MAY = "it may "
 _RISKS = {risk.value: risk for risk in Risk}
 
 
@@ -18,6 +20,8 @@ class Safety:
 
     def __init__(self, package: str, avoid: Iterable[str] = (), allow: Iterable[str] = ()) -> None:
         self._package = package
+        self.off_duty = False
+        """Set during the steps of the user's own set-up recipe."""
         self._avoid = [parse_selector(text) for text in avoid]
         self._allow: list[Selector] = []
         self._risks: set[Risk] = set()
@@ -25,6 +29,10 @@ class Safety:
             names = [name.strip().replace("-", "_") for name in text.split(",")]
             if all(name in _RISKS for name in names):
                 self._risks.update(_RISKS[name] for name in names)
+            elif text.islower() and (
+                close := next(filter(None, (suggestion(n, _RISKS) for n in names if " " not in n)), "")
+            ):
+                raise UsageError(f"`{text}` is no risk{close} A control with that label goes in quotes")
             else:
                 self._allow.append(parse_selector(text))
 
@@ -32,24 +40,29 @@ class Safety:
         if avoided := _fitting(self._avoid, node):
             return f"--avoid {avoided}"
         risks = (risks_of_enter if enter else risks_of)(node) - self._risks
-        if risks and not _fitting(self._allow, node):
-            return "it may " + " or ".join(risk.replace("_", " ") for risk in sorted(risks))
-        return ""
+        dangers = [risk.replace("_", " ") for risk in sorted(risks)]
+        if node.password:
+            dangers.append("set a password, or lock the account")
+        if "dont_ask" in node.id or "do_not_ask" in node.id:
+            dangers.append("refuse a permission for good")
+        return MAY + " or ".join(dangers) if dangers and not _fitting(self._allow, node) else ""
 
     def is_risky(self, node: Node) -> bool:
         return bool(risks_of(node))
 
-    def is_ours(self, package: str) -> bool:
-        return package == self._package or asks_permission(package)
+    def is_ours(self, screen: Screen) -> bool:
+        """The app's, or a request for one of its permissions. Those packages also show installers and settings."""
+        asks = asks_permission(screen.package) and any("permission_deny" in node.id for node in screen.nodes())
+        return asks or screen.package == self._package
 
     def vet_app(self, package: str) -> None:
-        if not self.is_ours(package):
+        if not (self.off_duty or package == self._package or asks_permission(package)):
             raise StepError(Cause.APP_NOT_ALLOWED, f"{package} is in front, and is not the app that is being crawled")
 
     def vet_press(self, node: Node, enter: bool = False) -> None:
         self.vet_app(node.window.package)
-        if objection := self.objection(node, enter):
-            raise StepError(Cause.NEEDS_CONSENT, objection)
+        if not self.off_duty and (objection := self.objection(node, enter)):
+            raise StepError(Cause.NEEDS_CONSENT, f"{quote(node.caption, 60)} was not pressed: {objection}")
 
     def vet_enter(self, field: Node) -> None:
         self.vet_press(field, enter=True)

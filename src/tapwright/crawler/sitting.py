@@ -11,7 +11,7 @@ from tapwright.crawler.explorer import Adviser, Budget, Explorer
 from tapwright.crawler.findings import TROUBLES, Finding
 from tapwright.crawler.notebook import Notebook, Progress
 from tapwright.crawler.recipes import Recipes
-from tapwright.crawler.safety import Safety
+from tapwright.crawler.safety import MAY, Safety
 from tapwright.crawler.store import Crawl, Store
 from tapwright.crawler.walker import Walker
 from tapwright.errors import TapwrightError
@@ -34,17 +34,22 @@ class Sitting:
         for value in self.setup.values.values() if self.setup else ():
             if isinstance(value, Secret):
                 sight.handset.secrets.add(value)
+        for control in (one for place in crawl.atlas.places for one in place.controls.values() if crawl.allow):
+            if control.skipped.startswith(MAY):  # it is judged again before it is pressed
+                control.skipped, control.tries = "", 0
+                crawl.atlas.touch(control)
         notebook = Notebook(crawl, store, sight.handset, self.screenshots, self.on_news)
         walker = Walker(phone, crawl.package, crawl.atlas, safety, notebook, crawl.signs_in)
         door = Door(phone, crawl, walker, notebook, self.setup)
         explorer = Explorer(phone, crawl, walker, safety, notebook, door, adviser)
 
         def restart() -> None:
+            door.trust_again()
             walker.look()
             explorer.restart()
 
         def confirmer() -> Confirmer:
-            return Confirmer(phone, crawl, Recipes(crawl, self.setup, Path()), walker.eyes, restart)
+            return Confirmer(phone, crawl, Recipes(crawl, self.setup, Path()), walker.eyes, safety, restart)
 
         def unconfirmed() -> list[Finding]:
             return [one for one in crawl.findings.values() if one.kind in TROUBLES and not one.confirmed]

@@ -8,6 +8,9 @@ from tapwright.screen.tree import Node
 
 _SUITING = {
     "e ?mail|correo|courriel": "test@example.com",
+    "pin": "4821",
+    "ip|host|hostname|domain|server(?! port)": "192.0.2.1",
+    "port": "8080",
     "password|passcode|passphrase": "Example-pass-42",
     "url|website|link|homepage": "https://example.com",
     "phone|mobile|tel|telephone": "2025550143",
@@ -18,10 +21,9 @@ _SUITING = {
     "time|hh mm": "10:30",
     "year": "1990",
     "zip|postal|postcode": "10001",
-    "pin": "4821",
     "code|otp": "482193",
     "age": "30",
-    "amount|price|quantity|qty|count|number|weight|height|total|minutes|many|size|limit": "12",
+    "amount|price|quantity|qty|count|number|weight|height|total|minutes|many|size|limit|columns|rows": "12",
     "user ?name|login": "tester42",
     "city|town": "Springfield",
     "address|street": "12 Example Street",
@@ -43,4 +45,7 @@ def name_of(field: Node) -> str:
 
 def value_for(field: Node) -> str:
     said = " ".join(words(name_of(field))) + " password" * field.password
-    return next((value for pattern, value in _PATTERNS.items() if pattern.search(said)), _OTHERWISE)
+    return next(
+        (value for pattern, value in _PATTERNS.items() if pattern.search(said)),
+        "12" if field.text.isdecimal() else _OTHERWISE,
+    )

@@ -164,7 +164,10 @@ class Driver(Protocol):
         """The app's last crash since that time on the phone's clock. None too where the driver cannot tell."""
 
     def hang(self, package: str) -> str | None:
-        """Where the app's main thread stood at its last "isn't responding". None where the driver cannot tell."""
+        """Where the app's main thread stood at its running process's "isn't responding", if that is known."""
+
+    def hanging(self) -> str | None:
+        """The process that an "isn't responding" dialog is about. None too where the driver cannot tell."""
 
     def activity(self) -> str | None:
         """The activity in front, as `package/class`. None where the driver cannot tell."""

@@ -64,6 +64,16 @@ def type_text(sight: Sight, text: str, into: Selector | None, timeout: float | N
         entry.replace(text, erase_first=field.knows_hint or not named_by_text)
 
 
+def append_unless_filled(sight: Sight, text: str, into: Selector, timeout: float | None) -> bool:
+    """For a dump that does not tell a hint from text: a hint gives way to typing. Text is left as it was."""
+    entry = _Entry(sight, _focus(sight, into, timeout)[0])
+    entry.append(text)
+    was_empty = holds(entry.field, text)
+    if not was_empty:
+        entry.take_back(text)
+    return was_empty
+
+
 def clear(sight: Sight, selector: Selector | None, timeout: float | None) -> None:
     entry = _Entry(sight, _focus(sight, selector, timeout)[0])
     if not entry.put("", append=False):
@@ -183,6 +193,9 @@ class _Entry:
             raise self._mismatch(before + text)
         self._keys([KEYS["del"]] * (len(value) - len(kept)))
         self._retype(text, lambda field: holds(field, kept + text), kept + text)
+
+    def take_back(self, text: str) -> None:
+        self._keys([KEYS["del"]] * len(text))
 
     def replace(self, text: str, erase_first: bool) -> None:
         before, known = self.field.value, self.field.knows_hint

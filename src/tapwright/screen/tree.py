@@ -333,19 +333,14 @@ class Screen:
     @cached_property
     def shape(self) -> int:
         """Like `signature`, but blind to which digits a label holds, so that a ticking clock is no change."""
-        return hash(
-            tuple(
-                (
-                    _DIGIT.sub("0", f"{node.text}|{node.description}"),
-                    node.bounds,
-                    node.checked,
-                    node.selected,
-                    node.focused,
-                )
-                for root in self.roots
-                for node in root.subtree()
-            )
-        )
+        # Straight from the elements: this runs on every read, and nodes would cost more than the parsing.
+        views = [element.get for window in self.windows if window.root is not None for element in window.root.iter()]
+        labels = "\0".join([f"{get('text', '')}|{get('content-desc', '')}" for get in views])
+        states = [
+            (get("bounds"), get("checked") == "true", get("selected") == "true", get("focused") == "true")
+            for get in views
+        ]
+        return hash((_DIGIT.sub("0", labels), *states))
 
     @property
     def has_tree(self) -> bool:

@@ -191,6 +191,9 @@ class AdbDriver:
     def hang(self, package: str) -> str | None:
         return probes.hang(self.shell, package)
 
+    def hanging(self) -> str | None:
+        return probes.hanging(self.shell)
+
     def activity(self) -> str | None:
         return probes.activity(self.shell, self.device.api)
 

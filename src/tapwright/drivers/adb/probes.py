@@ -1,12 +1,13 @@
 """Questions that one `dumpsys` answers, for any driver with a shell."""
 
 import re
+from shlex import quote
 
 from tapwright.android.crashes import parse_hang
 from tapwright.android.dispatch import parse_backlog
 from tapwright.android.media import MediaSession, parse_media_sessions
 from tapwright.android.notifications import Notification, parse_notifications
-from tapwright.android.windows import parse_foreground, parse_keyboard_shown
+from tapwright.android.windows import parse_foreground, parse_keyboard_shown, parse_windows
 from tapwright.drivers.adb.shell import Shell
 
 _DROP_BOX_SECONDS = 30.0
@@ -23,7 +24,15 @@ def input_backlog(shell: Shell, package: str) -> float | None:
 
 def hang(shell: Shell, package: str) -> str | None:
     # The traces in /data/anr are closed to the shell, but the drop box has a copy.
-    return parse_hang(shell.run("dumpsys dropbox --print data_app_anr", _DROP_BOX_SECONDS).text, package)
+    pids = shell.run(f"pidof {quote(package)}").text.split()
+    return parse_hang(shell.run("dumpsys dropbox --print data_app_anr", _DROP_BOX_SECONDS).text, package, pids)
+
+
+def hanging(shell: Shell) -> str | None:
+    titles = (window.title for window in parse_windows(shell.run("dumpsys window windows").text) or ())
+    return next(
+        (title.partition(": ")[2] for title in titles if title.startswith("Application Not Responding: ")), None
+    )
 
 
 def activity(shell: Shell, api: int) -> str | None:

@@ -221,6 +221,9 @@ class AppiumDriver:
     def hang(self, package: str) -> str | None:
         return probes.hang(self._shell, package) if self._shell else None
 
+    def hanging(self) -> str | None:
+        return probes.hanging(self._shell) if self._shell else None
+
     def activity(self) -> str | None:
         return probes.activity(self._shell, self.device.api) if self._shell else None
 

@@ -236,6 +236,9 @@ class CompanionDriver:
     def hang(self, package: str) -> str | None:
         return self.adb.hang(package) if self.adb else None
 
+    def hanging(self) -> str | None:
+        return self.adb.hanging() if self.adb else None
+
     def activity(self) -> str | None:
         return self.adb.activity() if self.adb else None
 

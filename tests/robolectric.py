@@ -40,6 +40,18 @@ class JavaCompanion:
     def give_token(self, token, identity="phone", idle=600):
         return self._ask("give_token", token, identity, idle)
 
+    def invite(self, address, code):
+        """The pairing broadcast's result code."""
+        return int(self._ask("invite", address, code).split()[0])
+
+    def accept_offer(self):
+        """The owner allows http on the pairing page, and presses Pair."""
+        self._ask("accept_offer")
+
+    def link(self):
+        """The link's state, as the phone words it."""
+        return self._ask("link")
+
     def ledger(self):
         return self._ask("ledger")
 

@@ -8,6 +8,7 @@ import sys
 import zipfile
 
 from companion.tools.toolchain import APK, PROJECT, SOURCES
+from tapwright.virtual.companion.app import VERSION
 from tests import programs
 from tests.robolectric import maven_turn
 
@@ -19,27 +20,36 @@ def dump(*what):
     return subprocess.run(command, capture_output=True, text=True, check=True).stdout
 
 
-def test_aapt2_reads_the_apk_and_it_asks_for_no_network():
+def test_aapt2_reads_the_apk_and_it_asks_for_only_these_permissions():
     badging = dump("badging")
-    assert f"package: name='{PACKAGE}' versionCode='1'" in badging
+    assert f"package: name='{PACKAGE}' versionCode='{VERSION}'" in badging
     assert re.findall(r"(?i)sdkVersion:'(\d+)'", badging) == ["26", "35"]
     assert "application-label:'Tapwright'" in badging
     assert f"launchable-activity: name='{PACKAGE}.SetupActivity'" in badging
     assert "debuggable" not in badging
     permissions = re.findall(r"uses-permission: name='android\.permission\.(\w+)'", badging)
-    assert permissions == ["QUERY_ALL_PACKAGES", "REQUEST_IGNORE_BATTERY_OPTIMIZATIONS", "WAKE_LOCK"]
+    assert permissions == [
+        "INTERNET",
+        "POST_NOTIFICATIONS",
+        "QUERY_ALL_PACKAGES",
+        "REQUEST_IGNORE_BATTERY_OPTIMIZATIONS",
+        "WAKE_LOCK",
+    ]
 
 
-def test_only_the_shell_and_the_system_can_reach_its_components():
+def test_other_apps_can_reach_only_its_first_page():
     manifest = dump("xmltree", "--file", "AndroidManifest.xml")
     guards = {
         re.search(r':name\(\w+\)="(.*?)"', part)[1]: re.findall(r':permission\(\w+\)="android.permission.(\w+)"', part)
-        for part in re.split(r"E: (?:service|receiver|provider) ", manifest)[1:]
+        for part in re.split(r"E: (?:activity|service|receiver|provider) ", manifest)[1:]
+        if not re.search(r":exported\(\w+\)=false", part)
     }
     assert guards == {
+        ".SetupActivity": [],
         ".CompanionService": ["BIND_ACCESSIBILITY_SERVICE"],
         ".NotificationListener": ["BIND_NOTIFICATION_LISTENER_SERVICE"],
         ".TokenReceiver": ["DUMP"],
+        ".PairReceiver": ["DUMP"],
     }
     assert re.search(r"allowBackup\(\w+\)=false", manifest)
 

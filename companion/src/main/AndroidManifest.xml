@@ -1,11 +1,14 @@
 <?xml version="1.0" encoding="utf-8"?>
 <manifest xmlns:android="http://schemas.android.com/apk/res/android"
     package="dev.tapwright.companion"
-    android:versionCode="1"
-    android:versionName="1">
+    android:versionCode="2"
+    android:versionName="2">
 
     <uses-sdk android:minSdkVersion="26" android:targetSdkVersion="35" />
 
+    <!-- With a target of 37 or more, Android 17 also wants ACCESS_LOCAL_NETWORK for a hub at home, or calls time out. -->
+    <uses-permission android:name="android.permission.INTERNET" />
+    <uses-permission android:name="android.permission.POST_NOTIFICATIONS" />
     <!-- From Android 11, other apps look uninstalled without it. -->
     <uses-permission android:name="android.permission.QUERY_ALL_PACKAGES" />
     <uses-permission android:name="android.permission.REQUEST_IGNORE_BATTERY_OPTIMIZATIONS" />
@@ -15,6 +18,7 @@
         android:allowBackup="false"
         android:icon="@drawable/icon"
         android:label="@string/name"
+        android:networkSecurityConfig="@xml/network"
         android:theme="@android:style/Theme.DeviceDefault.Light.NoActionBar">
 
         <activity android:name=".SetupActivity" android:exported="true">
@@ -23,6 +27,8 @@
                 <category android:name="android.intent.category.LAUNCHER" />
             </intent-filter>
         </activity>
+
+        <activity android:name=".PairingActivity" android:exported="false" android:launchMode="singleTop" />
 
         <service
             android:name=".CompanionService"
@@ -51,5 +57,13 @@
                 <action android:name="dev.tapwright.companion.TOKEN" />
             </intent-filter>
         </receiver>
+
+        <receiver android:name=".PairReceiver" android:exported="true" android:permission="android.permission.DUMP">
+            <intent-filter>
+                <action android:name="dev.tapwright.companion.PAIR" />
+            </intent-filter>
+        </receiver>
+
+        <receiver android:name=".NoticeReceiver" android:exported="false" />
     </application>
 </manifest>

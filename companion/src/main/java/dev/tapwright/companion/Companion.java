@@ -8,8 +8,10 @@ import android.content.Context;
 import android.os.SystemClock;
 import android.service.notification.NotificationListenerService;
 import dev.tapwright.companion.device.Lock;
+import dev.tapwright.companion.link.Link;
 import dev.tapwright.companion.protocol.Binding;
 import dev.tapwright.companion.protocol.Changes;
+import dev.tapwright.companion.protocol.Dispatcher;
 import dev.tapwright.companion.protocol.Tokens;
 import dev.tapwright.companion.screen.Screen;
 import dev.tapwright.companion.server.Listener;
@@ -32,12 +34,18 @@ final class Companion {
             new Binding<>(changes, LISTENER_OFF, "Tapwright is not running under Settings > Notification access");
     final Lock lock;
     final Screen screen;
+    final Link link;
     private final Server server;
 
     private Companion(Context app, Listener.Opener socket) {
         lock = new Lock(app, changes);
         screen = new Screen(service, lock, changes);
-        server = new Server(socket, tokens, new Operations(app, this).dispatcher());
+        Dispatcher dispatcher = new Operations(app, this).dispatcher();
+        server = new Server(socket, tokens, dispatcher);
+        link = new Link(app, dispatcher, changes);
+        link.observe(new Notice(app)::show);
+        // Android binds the service after a reboot, so no boot receiver is needed.
+        link.resume();
     }
 
     /** Whichever component Android starts first brings the server up. */

@@ -22,6 +22,8 @@ import dev.tapwright.companion.bridge.BridgedService;
 import dev.tapwright.companion.bridge.Display;
 import dev.tapwright.companion.bridge.MainThread;
 import dev.tapwright.companion.bridge.TcpListener;
+import dev.tapwright.companion.link.Link;
+import dev.tapwright.companion.link.State;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -166,16 +168,48 @@ final class Phone {
         if (idleSeconds != null) {
             intent.putExtra("idle", idleSeconds.intValue());
         }
-        CompletableFuture<Integer> result = new CompletableFuture<>();
+        return Integer.parseInt(broadcast(intent).split(" ")[0]);
+    }
+
+    /** Returns the broadcast's result code, a space and its data. */
+    String invite(String address, String code) {
+        Intent intent = new Intent("dev.tapwright.companion.PAIR").setClass(app, PairReceiver.class);
+        return broadcast(intent.putExtra("address", address).putExtra("code", code));
+    }
+
+    private String broadcast(Intent intent) {
+        CompletableFuture<String> result = new CompletableFuture<>();
         BroadcastReceiver last = new BroadcastReceiver() {
             @Override
             public void onReceive(Context context, Intent sent) {
-                result.complete(getResultCode());
+                result.complete(getResultCode() + " " + getResultData());
             }
         };
         app.sendOrderedBroadcast(intent, null, last, null, 0, null, null);
         main.runUntil(result::isDone);
         return result.join();
+    }
+
+    Link link() {
+        return Companion.of(app).link;
+    }
+
+    ActivityController<PairingActivity> openPairingPage() {
+        ActivityController<PairingActivity> page =
+                Robolectric.buildActivity(PairingActivity.class).setup();
+        main.runUntil(() -> display.top() == page.get().getWindow().getDecorView());
+        main.settle();
+        return page;
+    }
+
+    /** What the owner does after the shell has sent an http address. */
+    void acceptOffer() {
+        ActivityController<PairingActivity> page = openPairingPage();
+        widget(PairingActivity.CLEARTEXT).performClick();
+        widget("Pair").performClick();
+        page.close();
+        main.runUntil(() -> link().state().phase != State.Phase.PAIRING);
+        main.settle();
     }
 
     TextView widget(String label) {

@@ -56,6 +56,13 @@ public class Serve {
         switch (words.getString(0)) {
             case "give_token":
                 return phone.giveToken(words.getString(1), words.getString(2), words.getInt(3));
+            case "invite":
+                return phone.invite(words.getString(1), words.getString(2));
+            case "accept_offer":
+                phone.acceptOffer();
+                break;
+            case "link":
+                return phone.link().state().describe();
             case "ledger":
                 return new JSONArray(phone.ledger());
             case "reset":

@@ -8,10 +8,16 @@ import java.util.Map;
 
 /** A request's JSON object. Asking for a missing or wrong value is a bad request; null counts as missing. */
 public final class Arguments {
+    public static final Arguments NONE = new Arguments(Json.object());
+
     private final Map<?, ?> values;
 
     Arguments(Map<?, ?> values) {
         this.values = values;
+    }
+
+    public static Arguments parse(byte[] json) throws Failure {
+        return new Arguments(Json.parse(json));
     }
 
     public boolean has(String key) {
@@ -45,6 +51,14 @@ public final class Arguments {
 
     public Arguments object(String key) throws Failure {
         return new Arguments(as(Map.class, values.get(key), key, "an object"));
+    }
+
+    public List<Arguments> objects(String key) throws Failure {
+        List<Arguments> objects = new ArrayList<>();
+        for (Object item : as(List.class, values.get(key), key, "a list")) {
+            objects.add(new Arguments(as(Map.class, item, key, "a list of objects")));
+        }
+        return objects;
     }
 
     public List<String> texts(String key) throws Failure {

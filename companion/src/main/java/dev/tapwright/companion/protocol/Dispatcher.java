@@ -18,6 +18,11 @@ public final class Dispatcher {
         void run(Arguments arguments) throws Failure, InterruptedException;
     }
 
+    /** May forbid an operation at the last moment, for an action can wait long for its turn. */
+    public interface Gate {
+        void pass() throws Failure;
+    }
+
     private final Map<String, Read> reads = new HashMap<>();
     private final Map<String, Action> actions = new HashMap<>();
     private final ActionMemory memory;
@@ -40,26 +45,42 @@ public final class Dispatcher {
         return Reply.from(ping::get);
     }
 
+    public boolean isAction(String name) {
+        return actions.containsKey(name);
+    }
+
     /** Blocks for as long as the operation takes, so it is not for the main thread. */
     public Reply dispatch(String name, byte[] body, Session session) {
-        Read read = reads.get(name);
-        Action action = actions.get(name);
         try {
-            if (read == null && action == null) {
-                throw UNKNOWN_OPERATION.because("this companion has no operation " + name);
-            }
-            Arguments arguments = new Arguments(Json.parse(body));
-            if (read != null) {
-                return Reply.from(() -> read.run(arguments, session));
-            }
-            return memory.once(arguments, () -> perform(action, arguments));
+            requireKnown(name);
+            return dispatch(name, Arguments.parse(body), session, () -> {});
         } catch (Failure failure) {
             return Reply.of(failure);
         }
     }
 
-    private static Reply perform(Action action, Arguments arguments) {
+    public Reply dispatch(String name, Arguments arguments, Session session, Gate gate) {
+        try {
+            requireKnown(name);
+            if (isAction(name)) {
+                return memory.once(arguments, () -> perform(actions.get(name), arguments, gate));
+            }
+            gate.pass();
+            return Reply.from(() -> reads.get(name).run(arguments, session));
+        } catch (Failure failure) {
+            return Reply.of(failure);
+        }
+    }
+
+    private void requireKnown(String name) throws Failure {
+        if (!reads.containsKey(name) && !isAction(name)) {
+            throw UNKNOWN_OPERATION.because("this companion has no operation " + name);
+        }
+    }
+
+    private static Reply perform(Action action, Arguments arguments, Gate gate) {
         return Reply.from(() -> {
+            gate.pass();
             action.run(arguments);
             return Json.object();
         });

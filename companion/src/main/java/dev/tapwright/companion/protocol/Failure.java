@@ -17,6 +17,7 @@ public final class Failure extends Exception {
         REFUSED(409),
         NOT_FOUND(409),
         OUTCOME_UNKNOWN(409),
+        EXPIRED(409),
         UNSUPPORTED(501),
         SERVICE_OFF(503),
         LISTENER_OFF(503),

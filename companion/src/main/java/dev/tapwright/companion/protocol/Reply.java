@@ -9,10 +9,12 @@ import org.json.JSONObject;
 /** The answer to one request. */
 public final class Reply {
     public final int status;
+    public final Map<String, Object> body;
     public final String json;
 
     private Reply(int status, Map<String, Object> body) {
         this.status = status;
+        this.body = body;
         this.json = new JSONObject(body).toString();
     }
 

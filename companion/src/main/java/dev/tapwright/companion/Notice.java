@@ -1,0 +1,52 @@
+package dev.tapwright.companion;
+
+import android.app.Notification;
+import android.app.NotificationChannel;
+import android.app.NotificationManager;
+import android.app.PendingIntent;
+import android.content.Context;
+import android.content.Intent;
+import dev.tapwright.companion.link.State;
+
+/** The notification that shows for as long as a hub can use the phone. */
+final class Notice {
+    private static final String CHANNEL = "link";
+    private static final int ID = 1;
+
+    private final Context app;
+    private final NotificationManager notifications;
+
+    Notice(Context app) {
+        this.app = app;
+        notifications = app.getSystemService(NotificationManager.class);
+    }
+
+    void show(State state) {
+        if (!state.isOn() && state.phase != State.Phase.REJECTED) {
+            notifications.cancel(ID);
+            return;
+        }
+        notifications.createNotificationChannel(
+                new NotificationChannel(CHANNEL, "Link to a hub", NotificationManager.IMPORTANCE_LOW));
+        Intent page = new Intent(app, PairingActivity.class);
+        Notification.Builder notice = new Notification.Builder(app, CHANNEL)
+                .setSmallIcon(android.R.drawable.stat_notify_sync_noanim)
+                .setContentTitle(state.host)
+                .setContentText(state.describe())
+                .setContentIntent(PendingIntent.getActivity(app, 0, page, PendingIntent.FLAG_IMMUTABLE))
+                .setOnlyAlertOnce(true);
+        if (state.isOn()) {
+            notice.setOngoing(true)
+                    .addAction(new Notification.Action.Builder(null, "Stop", telling(NoticeReceiver.STOP)).build())
+                    // From Android 14 a swipe removes even an ongoing notification, and the hub can swipe.
+                    .setDeleteIntent(telling(NoticeReceiver.DISMISSED));
+        }
+        notifications.notify(ID, notice.build());
+    }
+
+    private PendingIntent telling(String action) {
+        Intent intent =
+                new Intent(action).setClass(app, NoticeReceiver.class).addFlags(Intent.FLAG_RECEIVER_FOREGROUND);
+        return PendingIntent.getBroadcast(app, 0, intent, PendingIntent.FLAG_IMMUTABLE);
+    }
+}

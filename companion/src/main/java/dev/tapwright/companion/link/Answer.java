@@ -1,0 +1,45 @@
+package dev.tapwright.companion.link;
+
+/** What came of one request to the hub. */
+final class Answer {
+    private static final int NONE = 0;
+
+    final int status;
+    final byte[] body;
+    /** 0 unless the hub named a time. */
+    final long retryAfterMs;
+
+    final String trouble;
+
+    Answer(int status, byte[] body, String retryAfter) {
+        this.status = status;
+        this.body = body;
+        retryAfterMs = retryAfter != null && retryAfter.matches("[0-9]{1,9}") ? Long.parseLong(retryAfter) * 1000 : 0;
+        trouble = status / 100 == 3
+                ? "The address redirects to another. Pair with that one."
+                : "The hub answered with status " + status + ".";
+    }
+
+    Answer(String whyNone) {
+        status = NONE;
+        body = new byte[0];
+        retryAfterMs = 0;
+        trouble = whyNone;
+    }
+
+    boolean isOk() {
+        return status / 100 == 2;
+    }
+
+    boolean rejectsToken() {
+        return status == 401 || status == 403;
+    }
+
+    boolean rejectsBody() {
+        return status == 413 || status == 422;
+    }
+
+    boolean isWorthRetrying() {
+        return status == NONE || status == 429 || status >= 500;
+    }
+}

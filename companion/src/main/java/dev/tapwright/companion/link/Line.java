@@ -1,0 +1,131 @@
+package dev.tapwright.companion.link;
+
+import android.os.PowerManager;
+import android.os.SystemClock;
+import dev.tapwright.companion.protocol.Arguments;
+import dev.tapwright.companion.protocol.Changes;
+import dev.tapwright.companion.protocol.Dispatcher;
+import dev.tapwright.companion.protocol.Failure;
+import dev.tapwright.companion.protocol.Session;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** Polls the hub, from one start to the next stop. */
+final class Line {
+    interface Owner {
+        /** The trouble is empty after a poll that went well. */
+        void polled(Line line, String trouble);
+
+        void rejected(Line line);
+    }
+
+    private static final int WAIT_SECONDS = 25;
+    private static final long LEAST_IDLE_POLL_MS = 250;
+    private static final long AWAKE_TO_POLL_MS = 1000;
+    private static final long AWAKE_TO_ACT_MS = 10_000;
+    private static final long AFTER_BUG_MS = 10_000;
+
+    final Hub hub;
+    final Session session;
+    final Trees trees;
+    private final Orders orders;
+    private final PowerManager.WakeLock processor;
+    private final Owner owner;
+    private final Backoff backoff = new Backoff();
+    private final List<String> acks = new ArrayList<>();
+    private boolean linked;
+
+    Line(Pairing pairing, Dispatcher dispatcher, Changes changes, Orders orders, PowerManager power, Owner owner) {
+        this.orders = orders;
+        processor = power.newWakeLock(PowerManager.PARTIAL_WAKE_LOCK, "tapwright:link");
+        this.owner = owner;
+        hub = pairing.hub();
+        session = new Session(pairing.deviceId, Integer.MAX_VALUE);
+        trees = new Trees(
+                hub,
+                changes,
+                () -> dispatcher.dispatch("screen", Arguments.NONE, session, () -> {}),
+                tree -> post("/ui-tree", tree));
+    }
+
+    void start() {
+        trees.start();
+        Threads.start(() -> {
+            while (!hub.isClosed()) {
+                if (!Threads.guard(this::poll)) {
+                    hub.pause(AFTER_BUG_MS);
+                }
+            }
+        });
+    }
+
+    void close() {
+        hub.close();
+        trees.watch(false);
+    }
+
+    Answer post(String path, Map<String, Object> body) {
+        return heeded(hub.post(path, body));
+    }
+
+    private Answer heeded(Answer answer) {
+        if (answer.rejectsToken()) {
+            owner.rejected(this);
+        }
+        return answer;
+    }
+
+    private void poll() throws InterruptedException {
+        // Only an answer shows that the link works, so the first poll, and each after a failure, asks for one at once.
+        int waitSeconds = linked ? WAIT_SECONDS : 0;
+        String query = "?wait=" + waitSeconds + (acks.isEmpty() ? "" : "&ack=" + String.join(",", acks));
+        long sentMs = SystemClock.elapsedRealtime();
+        Answer answer = heeded(hub.get("/pending-actions" + query, waitSeconds));
+        if (!answer.isOk()) {
+            retreat(answer);
+            return;
+        }
+        // A packet wakes a sleeping phone only for a moment.
+        processor.acquire(AWAKE_TO_POLL_MS);
+        boolean news;
+        try {
+            news = take(Arguments.parse(answer.body), sentMs);
+        } catch (Failure malformed) {
+            retreat(new Answer("What answers at this address does not speak the hub's protocol."));
+            return;
+        }
+        linked = true;
+        owner.polled(this, "");
+        backoff.reset();
+        if (waitSeconds > 0 && !news) {
+            // A hub that does not hold polls would otherwise be asked without a break.
+            hub.pause(sentMs + LEAST_IDLE_POLL_MS - SystemClock.elapsedRealtime());
+        }
+    }
+
+    /** Returns whether the answer held anything new. */
+    private boolean take(Arguments answer, long sentMs) throws Failure {
+        List<Order> delivered = new ArrayList<>();
+        for (Arguments action : answer.objects("actions")) {
+            delivered.add(new Order(action, sentMs));
+        }
+        boolean news = trees.watch(answer.has("watch") && answer.flag("watch"));
+        acks.clear();
+        for (Order order : delivered) {
+            acks.add(order.id);
+            news |= orders.take(order, this);
+        }
+        if (!delivered.isEmpty()) {
+            processor.acquire(AWAKE_TO_ACT_MS);
+        }
+        return news;
+    }
+
+    private void retreat(Answer failed) throws InterruptedException {
+        linked = false;
+        trees.watch(false);
+        owner.polled(this, failed.trouble);
+        hub.pause(backoff.nextMs(failed));
+    }
+}

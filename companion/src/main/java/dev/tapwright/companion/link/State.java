@@ -1,0 +1,52 @@
+package dev.tapwright.companion.link;
+
+/** How the link stands at one moment. */
+public final class State {
+    public enum Phase {
+        UNPAIRED,
+        PAIRING,
+        CONNECTING,
+        LINKED,
+        STOPPED,
+        REJECTED
+    }
+
+    public final Phase phase;
+    public final String host;
+    /** What last went wrong, as a sentence, or the empty string. */
+    public final String trouble;
+    /** What the shell has left for the owner to accept, or null. */
+    public final Invitation offer;
+
+    State(Phase phase, String host, String trouble, Invitation offer) {
+        this.phase = phase;
+        this.host = host;
+        this.trouble = trouble;
+        this.offer = offer;
+    }
+
+    public boolean isOn() {
+        return phase == Phase.PAIRING || phase == Phase.CONNECTING || phase == Phase.LINKED;
+    }
+
+    public String describe() {
+        return (headline() + " " + trouble).trim();
+    }
+
+    private String headline() {
+        switch (phase) {
+            case PAIRING:
+                return "Pairing with " + host + ".";
+            case CONNECTING:
+                return "Connecting to " + host + ".";
+            case LINKED:
+                return "Linked to " + host + ", which can read and control this phone.";
+            case STOPPED:
+                return "Paired with " + host + ", and stopped.";
+            case REJECTED:
+                return host + " no longer accepts this phone. Pair it again.";
+            default:
+                return "Not paired.";
+        }
+    }
+}

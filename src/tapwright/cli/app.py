@@ -64,5 +64,7 @@ _devices = _add(typer.Typer(rich_markup_mode=None), devices.add, devices.remove)
 _devices.callback(invoke_without_command=True)(reporting(devices.devices))
 app.add_typer(_devices, name="devices", short_help="List the phones, or name a wireless one.")
 
-_companion = _add(typer.Typer(rich_markup_mode=None), companion.install, companion.status, companion.remove)
+_companion = _add(
+    typer.Typer(rich_markup_mode=None), companion.install, companion.status, companion.pair, companion.remove
+)
 app.add_typer(_companion, name="companion", help="Set up the companion app: fast reads, and typing in any language.")

@@ -1,5 +1,6 @@
-"""`companion install`, `status` and `remove`."""
+"""`companion install`, `status`, `pair` and `remove`."""
 
+import os
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from pathlib import Path
@@ -38,6 +39,29 @@ def install(
 def status(device: options.Device = None, as_json: options.Json = False) -> int:
     """Say whether the companion app works, and what is missing. Changes nothing."""
     return _with_installer(lambda installer: installer.status(), device, "0s", as_json, None)
+
+
+def pair(
+    hub: Annotated[
+        str, typer.Option(metavar="URL", help="The hub. Its operator's token is read from TAPWRIGHT_TOKEN.")
+    ],
+    name: Annotated[str | None, typer.Option(metavar="ID", help="What the hub will call the phone.")] = None,
+    address: Annotated[
+        str | None, typer.Option(metavar="URL", help="Where the phone reaches the hub, if not at --hub.")
+    ] = None,
+    device: options.Device = None,
+    wait: options.Wait = "0s",
+    as_json: options.Json = False,
+) -> int:
+    """Pair the phone with a hub, which it then dials without adb."""
+    from tapwright.drivers.companion import pairing
+
+    operator = pairing.Operator(pairing.hub_url(hub), os.environ.get("TAPWRIGHT_TOKEN", ""))
+    dialled = pairing.hub_url(address or hub)
+    route = options.make_route(device, "adb", wait)
+    with ExitStack() as resources:
+        adb = route.plain_adb(resources, "tapwright companion pair")
+        return findings.conclude(findings.show(pairing.pair(adb, operator, dialled, name), as_json), as_json)
 
 
 def remove(device: options.Device = None, wait: options.Wait = "0s", as_json: options.Json = False) -> int:

@@ -6,8 +6,8 @@ import re
 from typing import TYPE_CHECKING
 
 from tapwright.virtual.commands.options import parse_options
-from tapwright.virtual.companion.app import RECEIVER
-from tapwright.virtual.grants import component
+from tapwright.virtual.companion.app import PACKAGE, RECEIVER
+from tapwright.virtual.grants import Component, component
 from tapwright.virtual.shell import Refused, ShellResult, printed
 
 if TYPE_CHECKING:
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 _FLAGS = {"--include-stopped-packages": 0x20, "--receiver-foreground": 0x10000000}
 _FROM_SHELL = 0x400000
+_PAIR_RECEIVER, _PAIRS_FROM_VERSION = Component(PACKAGE, f"{PACKAGE}.PairReceiver"), 2
 
 
 def broadcast(phone: VirtualPhone, args: list[str]) -> ShellResult:
@@ -29,9 +30,28 @@ def broadcast(phone: VirtualPhone, args: list[str]) -> ShellResult:
         f"cmp={receiver.short}" if receiver else "",
         "(has extras)" if extras else "",
     ]
-    result = phone.companion.receive(extras) if receiver == RECEIVER else 0
+    result, data = 0, ""
+    if receiver == RECEIVER:
+        result = phone.companion.receive(extras)
+    elif receiver == _PAIR_RECEIVER and phone.companion.installed and phone.companion.version >= _PAIRS_FROM_VERSION:
+        result, data = _pair(phone, str(extras.get("address", "")), str(extras.get("code", "")))
     described = " ".join(filter(None, parts))
-    return printed(f"Broadcasting: Intent {{ {described} }}", f"Broadcast completed: result={result}")
+    ending = f"Broadcast completed: result={result}" + (f', data="{data}"' if data else "")
+    return printed(f"Broadcasting: Intent {{ {described} }}", ending)
+
+
+def _pair(phone: VirtualPhone, address: str, code: str) -> tuple[int, str]:
+    address, code = address if "://" in address else f"https://{address}", re.sub(r"[-\s]", "", code).upper()
+    if not re.fullmatch(r"(?i)https?://[^\s/@?#]+(/[^\s?#]*)?", address):
+        return 7702, "The address must look like https://hub.example:8443."
+    if not re.fullmatch("[A-Z0-9]{8}", code):
+        return 7702, "The code has eight letters and digits."
+    if not address.lower().startswith("https:"):
+        return 7703, ""  # only the owner may choose http, and here that is a call of `dial`
+    try:
+        return 7701, phone.companion.dial(address.rstrip("/"), code).device_id
+    except ConnectionError as error:
+        return 7704, str(error)
 
 
 def _extras(args: list[str]) -> tuple[dict[str, str | int], list[str]]:

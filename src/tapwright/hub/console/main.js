@@ -1,0 +1,57 @@
+// Shows the view that the address names.
+
+import {empty, fill, h} from "./dom.js";
+import {startView} from "./order.js";
+import {phoneView} from "./phone.js";
+import {phonesView} from "./phones.js";
+import {schedulesView} from "./schedules.js";
+import {taskView} from "./task.js";
+import {tasksView} from "./tasks.js";
+
+const VIEWS = new Map([
+  ["phones", phonesView], ["phones/", phoneView], ["tasks", tasksView], ["tasks/", taskView],
+  ["schedules", schedulesView], ["start", startView],
+]);
+const main = document.querySelector("main");
+const lost = () => empty("There is no such page", h("a", {href: "#/phones"}, "See the phones"));
+let leaving;
+
+function decoded(text) {
+  try {
+    return decodeURIComponent(text);
+  } catch {
+    return text;
+  }
+}
+
+function show() {
+  leaving?.abort();
+  const {signal} = leaving = new AbortController();
+  const [place, search] = location.hash.slice(2).split("?");
+  const [section, id = ""] = (place || "phones").split("/").map(decoded);
+  const query = new URLSearchParams(search);
+  const remember = (name, value) => {
+    if (signal.aborted) return;
+    if (value) query.set(name, value);
+    else query.delete(name);
+    history.replaceState(null, "", `#/${place}${query.size ? "?" : ""}${query}`);
+  };
+  fill(main, (VIEWS.get(section + (id && "/")) ?? lost)({id, query, remember, signal}));
+  for (const link of document.querySelectorAll(".top nav a")) link.ariaCurrent = link.hash === `#/${section}` ? "page" : null;
+  document.title = [id || main.querySelector("h1")?.textContent, "Tapwright"].filter(Boolean).join(" · ");
+}
+
+// An action can end between the halves of a double click, or the repeats of a held key, and the next would press again.
+function swallow(event) {
+  event.preventDefault();
+  event.stopPropagation();
+}
+addEventListener("click", event => event.detail > 1 && event.target.closest("button, .screen") && swallow(event), true);
+addEventListener("keydown", event => event.repeat && event.key === "Enter" && !event.target.matches("textarea") && swallow(event), true);
+
+addEventListener("hashchange", () => {
+  show();
+  main.focus({preventScroll: true});
+  scrollTo(0, 0);
+});
+show();

@@ -1,0 +1,138 @@
+// One phone: its live screen, single actions on it, and the panels that run and record.
+
+import {call, get, newId, path, poll} from "./api.js";
+import {badge, button, copyable, empty, fill, h, heading, notice, prose, redraw} from "./dom.js";
+import {installer, KINDS, readVitals} from "./health.js";
+import {startForm} from "./order.js";
+import {recorder} from "./recorder.js";
+import {liveScreen, nameOf} from "./screen.js";
+import {follower} from "./task.js";
+import {duration} from "./words.js";
+
+const blank = (state, problem) => ({state, problem, elements: [], sketch: null});
+
+export function phoneView({id, query, remember, signal}) {
+  let phone, tree, chosen, followed, following, acting = false, actions = 0;
+  const trouble = notice(), failure = notice(), status = h("span.row.grow"), app = h("span.soft");
+  const inspector = h("div.stack"), outcome = h("p.outcome.soft", {role: "status"}), task = h("div.card.stack"), vitals = h("div.vitals");
+  const screen = liveScreen(clicked);
+  const recording = recorder(id, {chosen: () => chosen, choose, started, saved: () => panels.Run.reload()});
+  const [install, findings] = installer(id, () => refreshVitals());
+
+  function show(next) {
+    screen.show(tree = next);
+    fill(app, tree.app_name);
+    const same = one => one.element_id === chosen.element_id || (one.selector && one.selector === chosen.selector);
+    choose(chosen && tree.elements.find(same));
+  }
+
+  function choose(element) {
+    screen.choose(chosen = element);
+    recording.chose(element);
+    redraw(inspector, [element?.selector, element?.role], () => element ? controls(element) :
+      h("p.soft", "Click something on the screen, or in the list, to see its selector and act on it."));
+    const title = inspector.querySelector("h2");
+    if (title) redraw(title, nameOf(element), name => name);
+  }
+
+  function clicked(element, event) {
+    if (acting) return;
+    choose(element);
+    if (recording.taps() && !event.shiftKey && !["field", "list"].includes(element.role)) act("click", element);
+    else if (!recording.picks()) inspector.querySelector("input")?.focus();
+  }
+
+  async function act(type, element, more) {
+    if (acting) return false;
+    acting = desk.ariaBusy = true;
+    actions++;
+    fill(failure);
+    try {
+      const action = {action_id: newId("action"), action_type: type, element_id: element?.element_id, ...more};
+      const answer = await call("POST", path`/device/${id}/execute-action`, action);
+      if (!answer.success) throw new Error(answer.error);
+      fill(outcome, h("b.good", "✓ "), h("code", answer.step), ` ${duration(answer.execution_time_ms)}`);
+      recording.add(answer.step, element?.states.includes("password") ? null : more?.text);
+      if (answer.tree) show(answer.tree);
+      return true;
+    } catch (error) {
+      fill(outcome);
+      fill(failure, prose(error.message));
+      return false;
+    } finally {
+      acting = desk.ariaBusy = false;
+    }
+  }
+
+  function controls({selector, role, states}) {
+    const text = h("input.grow", {type: states.includes("password") ? "password" : "text", "aria-label": "Text to type", placeholder: "Text to type", autocomplete: "off"});
+    const type = async event => {
+      event.preventDefault();
+      if (await act("type", chosen, {text: text.value})) text.value = "";
+    };
+    const scroll = direction => button(`Scroll ${direction}`, () => act("scroll", chosen, {direction}));
+    return [
+      h("h2.clipped", {dir: "auto"}),
+      selector ? copyable(selector) : h("p.warn", "No selector tells this element from those around it."),
+      role === "field" && h("form.row", {onsubmit: type}, text, h("button.primary", "Type"), button("Enter", () => act("enter"))),
+      h("div.row", role !== "list" && [button("Tap", () => act("click", chosen), role === "field" ? "" : ".primary"), button("Long press", () => act("long_press", chosen))],
+        (role === "list" ? ["up", "down", "left", "right"] : ["up", "down"]).map(scroll)),
+    ];
+  }
+
+  function follow(taskId) {
+    if (taskId === followed) return;
+    following?.abort();
+    following = new AbortController();
+    remember("task", followed = taskId);
+    fill(task, taskId && follower(taskId, AbortSignal.any([signal, following.signal]), {ended: () => refreshPhone(), close: () => follow(null)}));
+  }
+
+  function started({task_id: taskId, device_id: on}) {
+    if (on !== id) return location.assign(path`#/tasks/${taskId}`);
+    follow(taskId);
+    refreshPhone();
+    task.scrollIntoView({block: "nearest"});
+  }
+
+  const refreshPhone = poll(signal, 2500, async () => {
+    const before = phone;
+    phone = (await get("/devices")).devices.find(one => one.device_id === id);
+    desk.hidden = !(missing.hidden = Boolean(phone));
+    redraw(status, [phone?.state, phone?.kind], ([state, kind]) => state && [badge(state), h("span.soft", KINDS[kind] ?? kind)]);
+    install.hidden = phone?.kind === "dial-in";
+    install.disabled = phone?.state !== "free";
+    if (phone?.task_id && phone.task_id !== before?.task_id) follow(phone.task_id);
+    if (phone?.problem !== before?.problem) [refreshTree, refreshVitals].forEach(refresh => refresh());
+  }, message => fill(trouble, prose(message)));
+
+  const refreshTree = poll(signal, 700, async () => {
+    if (!phone || acting) return;
+    if (phone.problem) return show(blank("offline", phone.problem));
+    const before = actions, next = await get(path`/device/${id}/ui-tree`);
+    if (before === actions) show(next);  // otherwise it may be older than the action's own tree
+  }, message => message && show(blank("unreadable", message)));
+
+  const refreshVitals = poll(signal, 30_000, async () => {
+    fill(vitals, phone && !phone.problem && await readVitals(id));
+  }, () => {});
+
+  const panels = {Run: startForm({phone: id, started}), Record: recording.panel, Health: h("div.stack", vitals, h("div.row", install), findings)};
+  const tabs = h("div.tabs", Object.keys(panels).map(name => button(name, () => { remember("panel", name); open(name); })));
+  function open(wanted) {
+    for (const [name, panel] of Object.entries(panels)) panel.hidden = name !== wanted;
+    for (const tab of tabs.children) tab.ariaPressed = tab.textContent === wanted;
+  }
+
+  const keys = ["Back", "Home", "Recents"].map(name => button(name, () => act("global_action", null, {global_action: name.toUpperCase()})));
+  const missing = Object.assign(empty("The hub has no such phone", h("a", {href: "#/phones"}, "See those that it has")), {hidden: true});
+  const desk = h("div.desk",
+    h("section.handset", {"aria-label": "Screen"}, screen.drawing, h("div.keys", keys)),
+    h("section.inspector.card.stack", {"aria-label": "Chosen element"}, inspector, failure, outcome),
+    h("section.tree.card", {"aria-label": "Elements"}, h("div.row", h("h2.grow", "Elements"), app), screen.list),
+    h("section.side.stack", task, h("div.card.stack", tabs, Object.values(panels))));
+  open(Object.hasOwn(panels, query.get("panel")) ? query.get("panel") : "Run");
+  show(blank("loading"));
+  follow(query.get("task"));
+  return [heading(id, status, h("a", {href: path`#/tasks?phone=${id}`}, "Its tasks")), trouble, missing, desk];
+}

@@ -1,0 +1,17 @@
+// Figures and orders, as people read them.
+
+export const when = time => time && new Date(time).toLocaleString([], {dateStyle: "medium", timeStyle: "medium"});
+export const size = bytes => `${(bytes / 2 ** 30).toFixed(1)} GB`;
+export const count = (number, noun) => `${number.toLocaleString()} ${noun}${number === 1 ? "" : "s"}`;
+
+export function duration(ms) {
+  if (ms < 1000) return `${Math.round(ms)} ms`;
+  return ms < 60_000 ? `${(ms / 1000).toFixed(1)} s` : `${Math.floor(ms / 60_000)} min ${Math.floor(ms / 1000) % 60} s`;
+}
+
+export const took = task => task.started && task.finished && duration(new Date(task.finished) - new Date(task.started));
+export const isOpen = task => ["queued", "running"].includes(task.status);
+export const kindOf = order => order.recipe ? "recipe" : order.crawl ? "crawl" : "goal";
+export const titleOf = order => order.recipe ?? order.crawl?.package ?? order.ai_prompt;
+export const paramsOf = order => Object.entries(order.params ?? {}).map(pair => pair.join(" = ")).join(", ");
+export const phoneOf = id => ({any: "any phone", all: "every phone"})[id ?? "any"] ?? id;

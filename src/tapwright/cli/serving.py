@@ -1,7 +1,9 @@
-"""`serve`."""
+"""`serve` and `worker`."""
 
 import ipaddress
 import os
+import re
+import socket
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -62,6 +64,34 @@ def serve(
     settings = Settings(route, devices or [], Workshop(model, base_url), database, temporal)
     with suppress(KeyboardInterrupt):
         app.serve(settings, app.Door(host, port, allow_host or [], tls_cert, tls_key), announce)
+
+
+def worker(
+    route: "Route",
+    temporal: Annotated[str, typer.Option(metavar="ADDRESS", help="Temporal, as given to the hub.")],
+    devices: Phones = None,
+    name: Annotated[
+        str | None, typer.Option("--name", metavar="NAME", help="Its phones are SERIAL@NAME. Default: the host's name.")
+    ] = None,
+    model: options.Model = None,
+    base_url: options.BaseUrl = None,
+) -> None:
+    """Serve this host's phones to a hub, through Temporal."""
+    with needing("cluster"):
+        from tapwright.hub.cluster import worker
+        from tapwright.hub.works import Workshop
+
+    called = socket.gethostname().partition(".")[0] if name is None else name
+    if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._-]{0,62}", called):
+        raise UsageError(f"`{called[:80]}` cannot name a worker; give a --name of up to 63 letters, digits and dashes")
+
+    def announce(phones: list[str], trouble: str | None) -> None:
+        if trouble:
+            output.progress(trouble, "!", "yellow")
+        output.result(f"{called} serves {', '.join(phones) or 'no phones yet'}")
+
+    with suppress(KeyboardInterrupt):
+        worker.serve(temporal, called, route, devices or [], Workshop(model, base_url), announce)
 
 
 def _is_loopback(host: str) -> bool:

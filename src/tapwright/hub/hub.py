@@ -6,6 +6,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 
 from tapwright.api.connect import Route
+from tapwright.errors import needing
 from tapwright.hub.book import Book
 from tapwright.hub.database import open_database
 from tapwright.hub.dialin.switchboard import Switchboard
@@ -41,6 +42,11 @@ class Hub:
             self.attached = AttachedPhones(self.fleet, settings.route, settings.devices, settings.workshop, resources)
         self.switchboard = Switchboard(self.tokens, self.fleet, settings.route, settings.workshop)
         cluster: Cluster | None = None
+        if settings.temporal:
+            with needing("cluster"):
+                from tapwright.hub.cluster.stations import TemporalCluster
+            cluster = TemporalCluster(settings.temporal, engine, self.fleet)
+            resources.callback(cluster.close)
         self.dispatcher.start(cluster)
         resources.callback(self.dispatcher.close)
         resources.callback(self.switchboard.close)

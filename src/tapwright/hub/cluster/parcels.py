@@ -1,0 +1,58 @@
+"""What passes through Temporal: compressed JSON within its size limit, and errors that keep their class."""
+
+import json
+import zlib
+from typing import Any
+
+from tapwright.errors import Cause, DeviceError, PhoneError, StepError, TapwrightError, UsageError
+from tapwright.hub.problems import Conflict, Full, Unknown
+
+FORMAT = 1
+LIMIT = 1_500_000
+"""Temporal refuses a payload of 2 MB, and a message of 4 MB, which may hold both a task and its result."""
+_UNPACKED = 64 << 20
+_KINDS = (Unknown, Conflict, Full, UsageError, StepError, DeviceError, PhoneError, TapwrightError)
+
+
+class TooLarge(UsageError):
+    def __init__(self) -> None:
+        super().__init__(f"it is over the {LIMIT // 1000} kB that can pass through Temporal, even when compressed")
+
+
+def pack(contents: dict[str, Any]) -> bytes:
+    text = json.dumps({"format": FORMAT, **contents}, separators=(",", ":")).encode()
+    if len(text) > _UNPACKED or len(parcel := zlib.compress(text)) > LIMIT:
+        raise TooLarge
+    return parcel
+
+
+def unpack(parcel: bytes) -> dict[str, Any]:
+    try:
+        contents: dict[str, Any] = json.loads(zlib.decompressobj().decompress(parcel, _UNPACKED))
+        if contents["format"] == FORMAT:
+            return contents
+    except (zlib.error, ValueError, TypeError, KeyError, RecursionError):
+        pass
+    raise unreadable()
+
+
+def unreadable() -> TapwrightError:
+    message = "the hub and the worker do not understand each other; run the same release of Tapwright on both"
+    return TapwrightError(Cause.INTERNAL_ERROR, message)
+
+
+def failure(error: TapwrightError) -> dict[str, Any]:
+    kind = next(kind for kind in _KINDS if isinstance(error, kind))
+    return {"failure": {"kind": kind.__name__, "cause": error.cause, "message": error.message}}
+
+
+def raise_failure(contents: dict[str, Any]) -> None:
+    """If that is what the contents are."""
+    if told := contents.get("failure"):
+        try:
+            kind = {kind.__name__: kind for kind in _KINDS}[told["kind"]]
+            error = kind.__new__(kind)  # their constructors differ, and some add to the message
+            TapwrightError.__init__(error, Cause(told["cause"]), str(told["message"]))
+        except (KeyError, TypeError, ValueError):
+            raise unreadable() from None
+        raise error

@@ -1,0 +1,102 @@
+"""Which workers live, and with which phones: each says so in the heartbeats of one activity that never ends."""
+
+import asyncio
+import secrets
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+
+from pydantic import TypeAdapter
+from temporalio import activity
+from temporalio.api.enums.v1 import PendingActivityState
+from temporalio.client import Client
+from temporalio.common import WorkflowIDConflictPolicy
+from temporalio.service import RPCError, RPCStatusCode
+
+from tapwright.errors import TapwrightError, UsageError
+from tapwright.hub.cluster import parcels
+from tapwright.hub.cluster.flows import ATTEND, PRESENCE, SILENCE
+from tapwright.hub.cluster.temporal import PATIENCE, pending
+
+BEAT = 0.5
+_PREFIX = "tapwright/worker/"
+_TRUSTED = SILENCE.total_seconds() * 0.7  # so a worker stops before Temporal gives it up
+_CONTESTED = SILENCE.total_seconds() * 1.3
+Phones = dict[str, str | None]
+"""Each phone's serial, and why it cannot take a task."""
+_PHONES = TypeAdapter(Phones)
+
+
+@dataclass(frozen=True)
+class Attendance:
+    alive: bool
+    process: object
+    phones: Phones
+
+
+async def attendance(client: Client, name: str) -> Attendance:
+    try:
+        running, said = await pending(client, _PREFIX + name)
+    except RPCError as error:
+        if error.status is not RPCStatusCode.NOT_FOUND:
+            raise
+        running = said = None
+    if running and said:
+        with suppress(TapwrightError, KeyError, ValueError):
+            told, alive = parcels.unpack(said), running.state == PendingActivityState.PENDING_ACTIVITY_STATE_STARTED
+            return Attendance(alive, told["process"], _PHONES.validate_python(told["phones"]))
+    return Attendance(False, None, {})
+
+
+async def roll_call(client: Client) -> dict[str, Attendance]:
+    query = f"WorkflowType = '{PRESENCE}' AND ExecutionStatus = 'Running'"
+    names = [one.id.removeprefix(_PREFIX) async for one in client.list_workflows(query, rpc_timeout=PATIENCE)]
+    return dict(zip(names, await asyncio.gather(*(attendance(client, name) for name in names)), strict=True))
+
+
+class Attendant:
+    """The worker's side. Temporal gives the activity to one process at a time, so only one has the name."""
+
+    def __init__(self, client: Client, name: str, phones: Callable[[], Phones]) -> None:
+        self._client, self._name, self._phones = client, name, phones
+        self.queue = _PREFIX + name
+        self._process = secrets.token_hex(8)
+        self._confirmed: float | None = None
+        self._contested: float | None = None
+
+    @property
+    def present(self) -> bool:
+        """Whether Temporal has lately confirmed that this process has the name. A heartbeat gets no answer."""
+        return self._confirmed is not None and time.monotonic() - self._confirmed < _TRUSTED
+
+    @activity.defn(name=ATTEND)
+    async def attend(self) -> None:
+        while True:
+            activity.heartbeat(parcels.pack({"process": self._process, "phones": self._phones()}))
+            await asyncio.sleep(BEAT)
+
+    async def check(self) -> None:
+        """Raises `UsageError` if another process has the name for longer than a dead one could."""
+        asked = time.monotonic()
+        with suppress(RPCError):
+            found = await attendance(self._client, self._name)
+            mine = found.alive and found.process == self._process
+            self._confirmed = asked if mine else None
+            self._contested = (self._contested or asked) if found.alive and not mine else None
+            if self._contested and asked - self._contested > _CONTESTED:
+                raise UsageError(f"another worker is called `{self._name}`; give this one its own --name")
+            if not found.alive:
+                await self._client.start_workflow(
+                    PRESENCE,
+                    id=self.queue,
+                    task_queue=self.queue,
+                    id_conflict_policy=WorkflowIDConflictPolicy.USE_EXISTING,
+                    rpc_timeout=PATIENCE,
+                )
+
+    async def leave(self) -> None:
+        if self.present:
+            self._confirmed = None
+            with suppress(RPCError):
+                await self._client.get_workflow_handle(self.queue).terminate(rpc_timeout=PATIENCE)

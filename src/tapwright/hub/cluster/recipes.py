@@ -1,0 +1,41 @@
+"""The hub's recipes, as text that goes with a task."""
+
+from typing import Any
+
+from tapwright.errors import RecipeError, UsageError
+from tapwright.hub.orders import Order
+from tapwright.recipes import library
+from tapwright.recipes.checker import file_problems
+from tapwright.recipes.files import read_text
+from tapwright.recipes.model import Recipe, Step
+from tapwright.recipes.parser import parse_recipe
+
+
+def texts_for(order: Order) -> list[dict[str, Any]]:
+    """The order's recipe first. `uses` holds positions, as one name can mean two files in two folders."""
+    name = order.recipe or (order.crawl and order.crawl.setup)
+    family = library.named(name).family() if name else []
+    return [
+        {
+            "file": recipe.path.name,
+            "text": read_text(recipe.path),
+            "uses": {name: family.index(used) for name, used in recipe.uses.items()},
+        }
+        for recipe in family
+    ]
+
+
+def recipe_from(texts: list[dict[str, Any]]) -> Recipe:
+    """As if it lay in this host's own folder, which is where its APKs and golden files are looked for."""
+    folder, family = library.own_folder(), []
+    for one in texts:
+        recipe, mistakes = parse_recipe(one["text"], folder / one["file"])
+        if mistakes:
+            raise RecipeError(mistakes)
+        steps = (statement for statement in recipe.statements() if isinstance(statement, Step))
+        if problems := [problem for step in steps for problem in file_problems(step.call, folder)]:
+            raise UsageError(f"on the worker, {'; '.join(problems)}")
+        family.append(recipe)
+    for recipe, one in zip(family, texts, strict=True):
+        recipe.uses.update({name: family[position] for name, position in one["uses"].items()})
+    return family[0]

@@ -1,0 +1,76 @@
+"""A run on its way back: cut down to what Temporal carries, checked, and recorded on the hub."""
+
+import re
+from base64 import b64decode, b64encode
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from tapwright.errors import Cause, PhoneError
+from tapwright.home import home, run_log_path
+from tapwright.hub.cluster import parcels
+from tapwright.runs.log import RunLog
+from tapwright.runs.result import RunResult
+from tapwright.runs.traces import FAILURE_PICTURE, Trace, TraceStore
+
+_RUN_ID = re.compile(r"[0-9]{8}-[0-9]{6}-[0-9a-f]{6}")
+_FILE = re.compile(r"([0-9]{1,6}|failure|crawl)\.[a-z0-9]{1,5}")
+_TRACE = TypeAdapter(Trace)
+_LAST_STEPS, _LONGEST_TEXT = 20, 2000
+
+
+def packed(trace: Trace, events: dict[str, Any]) -> bytes:
+    for smaller in _ever_smaller(trace):
+        files = {name: b64encode(data).decode() for name, data in smaller.files.items()}
+        whole = vars(smaller) | {"run": smaller.run.to_dict(), "files": files}
+        for extra in (events, {}):
+            with suppress(parcels.TooLarge):
+                return parcels.pack({"trace": whole, **extra})
+    raise parcels.TooLarge
+
+
+def _ever_smaller(trace: Trace) -> Iterator[Trace]:
+    """The failure's picture is the last file to go, and the result itself never goes."""
+    yield trace
+    names = sorted(trace.files, key=lambda name: (name != FAILURE_PICTURE, len(trace.files[name])))
+    while names:
+        del names[len(names) // 2 :]
+        lost = FAILURE_PICTURE in trace.files and FAILURE_PICTURE not in names
+        no_picture = "it was too large to send, and is on the worker" if lost else trace.no_picture
+        yield (trace := replace(trace, files={name: trace.files[name] for name in names}, no_picture=no_picture))
+    yield (trace := replace(trace, screens=[], steps={}))
+    yield (trace := replace(trace, run=replace(trace.run, steps=trace.run.steps[-_LAST_STEPS:])))
+    cut: dict[str, Any] = {key: one[:_LONGEST_TEXT] for key, one in vars(trace.run).items() if isinstance(one, str)}
+    yield replace(trace, run=replace(trace.run, **cut, steps=[], params={}, outputs={}))
+
+
+def trace_in(contents: dict[str, Any], device_id: str) -> Trace:
+    """Its id and its files' names become paths on the hub."""
+    try:
+        told = contents["trace"]
+        files = {name: b64decode(data) for name, data in told["files"].items() if _FILE.fullmatch(name)}
+        trace = _TRACE.validate_python(told | {"files": files})
+    except (KeyError, TypeError, ValueError, AttributeError):
+        raise parcels.unreadable() from None
+    if not _RUN_ID.fullmatch(trace.run.id):
+        raise parcels.unreadable()
+    return replace(trace, run=replace(trace.run, device=device_id))
+
+
+def record(trace: Trace) -> None:
+    """Once, though an earlier life of the hub, or a worker with the same home, may have done it."""
+    log, store, run = RunLog(run_log_path()), TraceStore.under(home()), trace.run
+    # The trace is written first, so that the whole log need only be read when the folder is there.
+    if (store.folder / run.id).exists() and any(isinstance(e, RunResult) and e.id == run.id for e in log.entries()):
+        return
+    try:
+        store.add(trace)
+        log.prepare()
+        log.append(run)
+    except OSError as problem:
+        ended = "passed" if run.ok else f"failed ({run.error})"
+        message = f"the run {ended}, but cannot be recorded ({problem}); check the hub's disk"
+        raise PhoneError(Cause.FILE_ERROR, message) from None

@@ -1,0 +1,176 @@
+"""The hub's side: a station for each phone of each worker."""
+
+import asyncio
+import logging
+import re
+import secrets
+import threading
+import time
+from collections.abc import Coroutine
+from concurrent.futures import CancelledError
+from dataclasses import dataclass
+from itertools import count
+from typing import Any, TypeVar
+
+import sqlalchemy as sql
+from temporalio.service import RPCError
+from temporalio.worker import Worker
+
+from tapwright.errors import Cause, DeviceError
+from tapwright.hub.cluster import parcels, results
+from tapwright.hub.cluster.courier import Courier
+from tapwright.hub.cluster.events import Inbox
+from tapwright.hub.cluster.flows import LOST, NOT_STARTED, Delivery, Once
+from tapwright.hub.cluster.notes import Notes
+from tapwright.hub.cluster.presence import roll_call
+from tapwright.hub.cluster.recipes import texts_for
+from tapwright.hub.cluster.temporal import connect, desk_queue, device_id, phone_queue
+from tapwright.hub.fleet import Fleet
+from tapwright.hub.station import Assignment, Interrupted, NotStarted, Tell
+from tapwright.runs.traces import Trace
+
+_ROLL_CALL, _CLOSING = 1.0, 5.0
+_DESK_EXPIRY, _DESK_WAIT = 10.0, 180.0
+_USABLE_ID = re.compile(r"[ -.0-~]{1,120}")
+log = logging.getLogger(__name__)
+T = TypeVar("T")
+
+
+@dataclass
+class WorkerStation:
+    cluster: "TemporalCluster"
+    device_id: str
+    problem: str | None
+    kind: str = "worker"
+
+    def run(self, assignment: Assignment, tell: Tell, stop: threading.Event) -> Trace:
+        return self.cluster.rejoin(assignment, tell, stop)
+
+    def ask(self, request: dict[str, Any]) -> dict[str, Any]:
+        return self.cluster.ask(self.device_id, request)
+
+
+class TemporalCluster:
+    """Temporal's client is asynchronous, so it has a thread of its own, on which the others wait."""
+
+    def __init__(self, address: str, engine: sql.Engine, fleet: Fleet) -> None:
+        self._fleet, self._notes = fleet, Notes(engine)
+        self._queue = f"tapwright/hub/{self._notes.hub}"
+        self._stations: dict[str, WorkerStation] = {}
+        self._closing = asyncio.Event()
+        runner = asyncio.Runner(loop_factory=asyncio.new_event_loop)
+        self._loop = runner.get_loop()
+        try:
+            self._client = runner.run(connect(address))
+            runner.run(self._call_the_roll())
+        except BaseException:
+            runner.close()
+            raise
+        self._courier = Courier(self._client, self._queue)
+        self._thread = threading.Thread(target=self._live, args=(runner,), daemon=True)
+        self._thread.start()
+
+    def close(self) -> None:
+        self._loop.call_soon_threadsafe(self._closing.set)
+        self._thread.join(_CLOSING)
+
+    def _live(self, runner: asyncio.Runner) -> None:
+        with runner:
+            runner.run(self._serve())
+
+    async def _serve(self) -> None:
+        closing = asyncio.create_task(self._closing.wait())
+        while not closing.done():
+            # With a cache, Temporal would keep offering each open workflow to a hub that has been killed.
+            worker = Worker(self._client, task_queue=self._queue, workflows=[Once], max_cached_workflows=0)
+            deciding = asyncio.create_task(worker.run())
+            while not ((await asyncio.wait([closing], timeout=_ROLL_CALL))[0] or deciding.done()):
+                await self._call_the_roll()
+            if deciding.done():
+                log.error("Temporal has turned the hub away: %s", deciding.exception())
+            else:
+                await worker.shutdown()
+
+    async def _call_the_roll(self) -> None:
+        problems: dict[str, str | None]
+        try:
+            problems = {
+                device_id(serial, name): problem if found.alive else "its worker does not answer"
+                for name, found in (await roll_call(self._client)).items()
+                for serial, problem in found.phones.items()
+            }
+        except RPCError:
+            problems = dict.fromkeys(self._stations, "Temporal does not answer")
+        for gone in self._stations.keys() - problems.keys():
+            self._stations.pop(gone).problem = "its worker has stopped"
+            self._fleet.remove(gone)
+        for name, problem in problems.items():
+            if name in self._stations:
+                self._stations[name].problem = problem
+            elif _USABLE_ID.fullmatch(name) and self._fleet.get(name) is None:
+                self._stations[name] = WorkerStation(self, name, problem)
+                self._fleet.add(name, self._stations[name])
+        self._fleet.changed()
+
+    def _wait(self, call: Coroutine[Any, Any, T]) -> T:
+        if self._closing.is_set():
+            call.close()
+            raise Interrupted("the hub stopped")
+        try:
+            return asyncio.run_coroutine_threadsafe(call, self._loop).result()
+        except CancelledError:
+            raise Interrupted("the hub stopped") from None
+
+    def rejoin(self, assignment: Assignment, tell: Tell, stop: threading.Event) -> Trace:
+        """A task that goes back in the queue needs a new workflow. Only one that did not start it allows the next."""
+        inbox = Inbox(tell)
+        for offer in count(1):
+            workflow_id = f"{self._queue}/task/{assignment.task_id}/{offer}"
+            if not (known := self._wait(self._courier.knows(workflow_id))):
+                self._start(workflow_id, assignment, stop)
+            answer = self._wait(self._courier.follow(workflow_id, inbox, stop))
+            if answer != NOT_STARTED:
+                break
+            if not known:
+                raise NotStarted
+        if answer == LOST:
+            raise Interrupted("its worker was lost")
+        contents = parcels.unpack(answer)
+        inbox.take(contents)
+        parcels.raise_failure(contents)
+        results.record(trace := results.trace_in(contents, assignment.device_id))
+        return trace
+
+    def _start(self, workflow_id: str, assignment: Assignment, stop: threading.Event) -> None:
+        device, order = assignment.device_id, assignment.order
+        last = self._notes.last_started(device) or ""
+        if last.rpartition("/")[0] == workflow_id.rpartition("/")[0] and not self._wait(self._courier.knows(last)):
+            raise Interrupted("Temporal lost its history")
+        if stop.is_set() or time.time() >= assignment.expires:
+            raise NotStarted
+        task = {"task_id": assignment.task_id, "order": order.stored(), "recipes": texts_for(order)}
+        parcel = parcels.pack({"device_id": device, **task})
+        self._wait(self._courier.send(workflow_id, Delivery(phone_queue(device), assignment.expires), parcel))
+        self._notes.note_started(device, workflow_id)
+
+    def ask(self, device: str, request: dict[str, Any]) -> dict[str, Any]:
+        workflow_id = f"{self._queue}/desk/{secrets.token_hex(8)}"
+        parcel = parcels.pack({"device_id": device, "request": request})
+
+        async def call() -> bytes:
+            async with asyncio.timeout(_DESK_WAIT):
+                await self._courier.send(workflow_id, Delivery(desk_queue(device), time.time() + _DESK_EXPIRY), parcel)
+                return await self._courier.answer(workflow_id)
+
+        try:
+            answer = self._wait(call())
+        except (TimeoutError, Interrupted):
+            answer = LOST
+        if answer == NOT_STARTED:
+            raise DeviceError(Cause.DEVICE_OFFLINE, f"the worker of {device} does not answer; nothing was done")
+        if answer == LOST:
+            raise DeviceError(Cause.OUTCOME_UNKNOWN, f"the worker of {device} was lost; look at the phone")
+        parcels.raise_failure(contents := parcels.unpack(answer))
+        if not isinstance(told := contents.get("answer"), dict):
+            raise parcels.unreadable()
+        return told

@@ -1,0 +1,132 @@
+"""`tapwright worker`: this host's phones, served to a hub through Temporal."""
+
+import asyncio
+import logging
+import signal
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, suppress
+from datetime import timedelta
+from typing import Any
+
+from temporalio import activity
+from temporalio.client import Client
+from temporalio.worker import Worker
+
+from tapwright.api.connect import Route
+from tapwright.errors import Cause, TapwrightError, UsageError
+from tapwright.hub.cluster import parcels, results
+from tapwright.hub.cluster.events import Outbox
+from tapwright.hub.cluster.flows import NOT_STARTED, WORK, Presence
+from tapwright.hub.cluster.presence import BEAT, Attendant, Phones
+from tapwright.hub.cluster.recipes import recipe_from
+from tapwright.hub.cluster.temporal import connect, desk_queue, device_id, phone_queue
+from tapwright.hub.desk import Desk
+from tapwright.hub.fleet import AttachedPhones, Fleet
+from tapwright.hub.local import LocalStation
+from tapwright.hub.orders import Order
+from tapwright.hub.station import Assignment
+from tapwright.hub.works import Workshop
+
+_DESK_SLOTS, _MOST_THREADS = 16, 1024
+_DESK_CALLS = {name for name in vars(Desk) if not name.startswith("_")}
+log = logging.getLogger(__name__)
+OnReady = Callable[[list[str], str | None], None]
+"""Gets the phones' ids on the hub, and why adb cannot be asked."""
+
+
+def serve(address: str, name: str, route: Route, devices: list[str], workshop: Workshop, on_ready: OnReady) -> None:
+    """Until Ctrl-C or SIGTERM, which stop the running tasks and send their results."""
+
+    async def main() -> None:
+        loop, task = asyncio.get_running_loop(), asyncio.current_task()
+        assert task
+        loop.set_default_executor(ThreadPoolExecutor(_MOST_THREADS))
+        signal.signal(signal.SIGTERM, lambda *_: loop.call_soon_threadsafe(task.cancel))
+        await _Host(await connect(address), name, fleet).serve(lambda phones: on_ready(phones, attached.trouble))
+
+    with ExitStack() as resources, suppress(asyncio.CancelledError):
+        attached = AttachedPhones(fleet := Fleet(), route, devices, workshop, resources)
+        asyncio.run(main())
+
+
+class _Host:
+    def __init__(self, client: Client, name: str, fleet: Fleet) -> None:
+        self._client, self._name, self._fleet = client, name, fleet
+        self._attendant = Attendant(client, name, self._phones)
+        self._pollers: dict[str, tuple[Worker, asyncio.Task[None]]] = {}
+
+    def _phones(self) -> Phones:
+        return {serial: station.problem for serial, station in self._fleet.all().items()}
+
+    def _poll(self, queue: str, **options: Any) -> None:
+        if queue not in self._pollers:
+            beat = timedelta(seconds=BEAT)
+            worker = Worker(self._client, task_queue=queue, max_heartbeat_throttle_interval=beat, **options)
+            self._pollers[queue] = worker, asyncio.create_task(worker.run())
+
+    async def serve(self, on_ready: Callable[[list[str]], None]) -> None:
+        attendant, ready = self._attendant, False
+        self._poll(attendant.queue, workflows=[Presence], activities=[attendant.attend], max_cached_workflows=0)
+        try:
+            while True:
+                await attendant.check()
+                if attendant.present:
+                    phones = [device_id(serial, self._name) for serial in self._fleet.all()]
+                    self._poll(desk_queue(self._name), activities=[self.work], max_concurrent_activities=_DESK_SLOTS)
+                    for phone in phones:
+                        self._poll(phone_queue(phone), activities=[self.work], max_concurrent_activities=1)
+                    if not ready:
+                        on_ready(phones)
+                        ready = True
+                for _, polling in self._pollers.values():
+                    if polling.done():
+                        raise UsageError(f"Temporal has turned this worker away ({polling.exception()})")
+                await asyncio.sleep(BEAT)
+        finally:
+            await attendant.leave()
+            await asyncio.gather(
+                *(worker.shutdown() for worker, polling in self._pollers.values() if not polling.done())
+            )
+
+    @activity.defn(name=WORK)
+    async def work(self, expires: float, parcel: bytes) -> bytes:
+        """It keeps its slot, and its heart beating, until the phone has stopped."""
+        if not self._attendant.present or time.time() >= expires:
+            return NOT_STARTED
+        outbox, stop = Outbox(), threading.Event()
+        working = asyncio.get_running_loop().run_in_executor(None, self._answer, parcel, expires, outbox, stop)
+        while not working.done():
+            try:
+                await asyncio.wait([working], timeout=BEAT / 2)
+            except asyncio.CancelledError:
+                stop.set()
+            if not self._attendant.present:
+                stop.set()
+            if not working.done():
+                activity.heartbeat(parcels.pack(outbox.contents()))
+        return working.result()
+
+    def _answer(self, parcel: bytes, expires: float, outbox: Outbox, stop: threading.Event) -> bytes:
+        try:
+            asked = parcels.unpack(parcel)
+            station = self._fleet[asked["device_id"].rpartition("@")[0]]
+            assert isinstance(station, LocalStation)
+            if request := asked.get("request"):
+                if request["call"] not in _DESK_CALLS:
+                    raise parcels.unreadable()
+                return parcels.pack({"answer": station.ask(request)})
+            if station.problem:
+                return NOT_STARTED
+            assignment = Assignment(asked["task_id"], asked["device_id"], Order(**asked["order"]), expires)
+            trace = station.run(assignment, outbox.tell, stop, lambda name: recipe_from(asked["recipes"]))
+            return results.packed(trace, outbox.contents())
+        except TapwrightError as error:
+            return parcels.pack(parcels.failure(error))
+        except Exception as bug:
+            log.exception("the hub's request")
+            # Only its class goes to Temporal, as its text may hold a secret.
+            unexpected = TapwrightError(Cause.INTERNAL_ERROR, f"{type(bug).__name__}; see the worker's log")
+            return parcels.pack(parcels.failure(unexpected))

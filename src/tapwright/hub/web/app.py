@@ -14,7 +14,7 @@ from starlette.types import ASGIApp
 
 from tapwright.errors import UsageError
 from tapwright.hub.hub import Hub, Settings
-from tapwright.hub.web import console, dialin, phones, status, tasks
+from tapwright.hub.web import console, dialin, pairing, phones, status, tasks
 from tapwright.hub.web.failures import Json, explain_failures
 from tapwright.hub.web.guard import Guard
 
@@ -40,12 +40,12 @@ def build(hub: Hub, names: Collection[str] = ()) -> ASGIApp:
     )
     app.state.hub = hub
     explain_failures(app)
-    for part in (tasks, phones, dialin, status, console):
+    for part in (tasks, phones, pairing, dialin, status, console):
         app.include_router(part.router)
     schema = app.openapi()
     schema["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
     schema["security"] = [{"token": []}]
-    return Guard(app, hub.tokens, names)
+    return Guard(dialin.shortcut(app), hub.tokens, names)
 
 
 def serve(settings: Settings, door: Door, on_ready: Callable[[Hub, str], None]) -> None:

@@ -1,64 +1,30 @@
-"""Pairing, and the routes that a phone calls. The guard has matched each token to its route."""
+"""The routes that a paired phone calls. The guard has matched each token to its route."""
 
 import asyncio
+import re
 import time
-from typing import Annotated, Any
+from typing import Any
 
-from fastapi import APIRouter, Query, Request, Response
-from pydantic import BaseModel, Field, StringConstraints
+from fastapi import APIRouter, Request, Response
+from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
+from starlette.types import ASGIApp, Receive, Scope, Send
 
-from tapwright.drivers.companion import PROTOCOL
-from tapwright.errors import Cause, UsageError
 from tapwright.hub.dialin.mailbox import Mailbox, Poll
 from tapwright.hub.dialin.replies import parse
-from tapwright.hub.dialin.route import mismatch
 from tapwright.hub.hub import Hub
-from tapwright.hub.orders import Id, Strict
-from tapwright.hub.tokens import CODE_SECONDS
 from tapwright.hub.web.capacity import make_room
-from tapwright.hub.web.failures import Json
-from tapwright.hub.web.needs import Key, TheHub
+from tapwright.hub.web.failures import Json, refusal
 
 router = APIRouter(lifespan=make_room)
 LONGEST_POLL = 30.0
 _MOST_UPLOADS, _UPLOAD_TIME = 8, 30.0
 _SOON = {"Retry-After": "1"}
-Word = Annotated[str, StringConstraints(max_length=100, pattern=r"^[^\x00-\x1f\x7f-\x9f]*$")]
-
-
-class Invitation(Strict):
-    device_id: Id | None = None
-
-
-class Introduction(BaseModel):
-    model: Word
-    android: Word
-    api: Annotated[int, Field(ge=1, le=1000)]
-    protocol: Annotated[int, Field(ge=0, le=10**6)]
-
-
-@router.post("/devices", status_code=201)
-def invite_phone(hub: TheHub, invitation: Invitation | None = None) -> dict[str, Any]:
-    """A code with which one phone can pair."""
-    device_id, code = hub.switchboard.invite(invitation.device_id if invitation else None)
-    return {"device_id": device_id, "code": code, "expires_in": CODE_SECONDS}
-
-
-@router.delete("/devices/{device_id}", status_code=204)
-def revoke_phone(hub: TheHub, device_id: Key) -> None:
-    """Its token or code stops working at once, and its running task fails."""
-    hub.switchboard.revoke(device_id)
-
-
-@router.post("/pair")
-def pair(hub: TheHub, request: Request, phone: Introduction) -> dict[str, Any]:
-    """For a phone, with its code as the token."""
-    if phone.protocol != PROTOCOL:
-        raise UsageError(mismatch(phone.protocol), Cause.COMPANION_MISMATCH)
-    device_id = request.state.caller.device_id
-    return {"device_id": device_id, "token": hub.switchboard.pair(device_id, phone.model_dump())}
+_POLL_QUERY = [
+    {"name": "wait", "in": "query", "schema": {"type": "number", "minimum": 0, "default": 0}},
+    {"name": "ack", "in": "query", "schema": {"type": "string"}},
+]
 
 
 def _mailbox(request: Request, device_id: str) -> Mailbox:
@@ -74,17 +40,15 @@ def _open(mailbox: Mailbox | None) -> Mailbox:
     return mailbox
 
 
-@router.get("/device/{device_id}/pending-actions")
-async def pending_actions(
-    request: Request,
-    device_id: str,
-    wait: Annotated[float, Query(ge=0, allow_inf_nan=False)] = 0,
-    ack: Annotated[str, Query(max_length=10_000)] = "",
-) -> Response:
+@router.get("/device/{device_id}/pending-actions", openapi_extra={"parameters": _POLL_QUERY})
+async def pending_actions(request: Request, device_id: str) -> Response:
     """For a phone: its `actions`, as soon as there is one or after `wait` seconds."""
+    wait, ack = request.query_params.get("wait", "0"), request.query_params.get("ack", "")
+    if not re.fullmatch(r"[0-9]+(\.[0-9]+)?", wait):
+        raise HTTPException(422, "wait: it must be a number of seconds")
     mailbox, loop, woken = _mailbox(request, device_id), asyncio.get_running_loop(), asyncio.Event()
     poll = Poll(lambda: loop.call_soon_threadsafe(woken.set))
-    end = poll.arrived + min(wait, LONGEST_POLL)
+    end = poll.arrived + min(float(wait), LONGEST_POLL)
     # An action that is handed to a poll may have run, so none is handed to one whose phone has hung up.
     gone = loop.create_task(_hang_up(request, woken))
     actions: list[dict[str, Any]] = []
@@ -136,9 +100,9 @@ async def action_result(request: Request, device_id: str) -> Response:
     try:
         result = parse(await _body(request, mailbox))
     except ValueError as error:
-        raise UsageError(f"the body cannot be read, as {error}") from None
+        raise HTTPException(422, f"the body cannot be read, as {error}") from None
     if not isinstance(action_id := result.get("action_id"), str):
-        raise UsageError("action_id: it must be text")
+        raise HTTPException(422, "action_id: it must be text")
     mailbox.answer(action_id, result)
     return Json({})
 
@@ -149,3 +113,22 @@ async def offer_tree(request: Request, device_id: str) -> Response:
     mailbox = _mailbox(request, device_id)
     mailbox.trees.offer(await _body(request, mailbox))
     return Json({})
+
+
+def shortcut(app: Starlette) -> ASGIApp:
+    """Takes a phone's requests past the framework, whose routing and middleware cost more than the routes do."""
+    routes = {"pending-actions": pending_actions, "action-result": action_result, "ui-tree": offer_tree}
+
+    async def serve(scope: Scope, receive: Receive, send: Send) -> None:
+        caller = scope.get("state", {}).get("caller")
+        if caller is None or caller.role != "phone":
+            await app(scope, receive, send)
+            return
+        scope["app"] = app
+        try:
+            response = await routes[scope["path"].rpartition("/")[2]](Request(scope, receive), caller.device_id)
+        except HTTPException as error:
+            response = refusal(error)
+        await response(scope, receive, send)
+
+    return serve

@@ -1,0 +1,49 @@
+"""Inviting, pairing and revoking phones that dial in."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Request
+from pydantic import BaseModel, Field, StringConstraints
+
+from tapwright.drivers.companion import PROTOCOL
+from tapwright.errors import Cause, UsageError
+from tapwright.hub.dialin.route import mismatch
+from tapwright.hub.orders import Id, Strict
+from tapwright.hub.tokens import CODE_SECONDS
+from tapwright.hub.web.needs import Key, TheHub
+
+router = APIRouter()
+Word = Annotated[str, StringConstraints(max_length=100, pattern=r"^[^\x00-\x1f\x7f-\x9f]*$")]
+
+
+class Invitation(Strict):
+    device_id: Id | None = None
+
+
+class Introduction(BaseModel):
+    model: Word
+    android: Word
+    api: Annotated[int, Field(ge=1, le=1000)]
+    protocol: Annotated[int, Field(ge=0, le=10**6)]
+
+
+@router.post("/devices", status_code=201)
+def invite_phone(hub: TheHub, invitation: Invitation | None = None) -> dict[str, Any]:
+    """A code with which one phone can pair."""
+    device_id, code = hub.switchboard.invite(invitation.device_id if invitation else None)
+    return {"device_id": device_id, "code": code, "expires_in": CODE_SECONDS}
+
+
+@router.delete("/devices/{device_id}", status_code=204)
+def revoke_phone(hub: TheHub, device_id: Key) -> None:
+    """Its token or code stops working at once, and its running task fails."""
+    hub.switchboard.revoke(device_id)
+
+
+@router.post("/pair")
+def pair(hub: TheHub, request: Request, phone: Introduction) -> dict[str, Any]:
+    """For a phone, with its code as the token."""
+    if phone.protocol != PROTOCOL:
+        raise UsageError(mismatch(phone.protocol), Cause.COMPANION_MISMATCH)
+    device_id = request.state.caller.device_id
+    return {"device_id": device_id, "token": hub.switchboard.pair(device_id, phone.model_dump())}

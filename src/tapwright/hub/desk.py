@@ -188,7 +188,12 @@ class Desk:
         check_distinct(params)
         course = replace(self._course, values=params)
         with self._phone("check") as phone:
-            proof = prove(phone, course, view, number, (), None)
+            try:
+                proof = prove(phone, course, view, number, (), None)
+            except StepError as error:
+                if error.cause is not Cause.GOAL_UNMET:  # whose message speaks of a model
+                    raise
+                raise StepError(Cause.NOT_FOUND, "that element no longer shows as it did; choose it again") from None
         return {"text": Scribe(course, params).recipe(name, description, proof)}
 
 

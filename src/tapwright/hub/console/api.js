@@ -14,8 +14,10 @@ export async function call(method, route, body) {
   const content = body && {headers: {"Content-Type": "application/json"}, body: JSON.stringify(body)};
   const response = await fetch(address(route), {method, ...content}).catch(() => null);
   document.getElementById("away").hidden = Boolean(response);
-  if (!response) throw Object.assign(new Error("The hub did not answer, so this may or may not have happened."), {away: true});
-  if (response.status === 401) throw new Error("The hub no longer takes this token. Reload the page to give the new one.");
+  if (!response)
+    throw Object.assign(new Error("The hub did not answer, so this may or may not have happened."), {away: true});
+  if (response.status === 401)
+    throw new Error("The hub no longer takes this token. Reload the page to give the new one.");
   const answer = await response.json().catch(() => null);
   if (response.ok && (answer || response.status === 204)) return answer;
   throw new Error(answer?.error ?? `The hub's answer (${response.status}) cannot be read.`);
@@ -28,7 +30,10 @@ export const get = route => call("GET", route);
  * `failed` gets each round's message, or "". Gives a function that brings the next round forward.
  */
 export function poll(signal, milliseconds, work, failed) {
-  let timer, running = false, again = false, finished = false;
+  let timer,
+    running = false,
+    again = false,
+    finished = false;
   async function round() {
     clearTimeout(timer);
     again = running;
@@ -36,7 +41,7 @@ export function poll(signal, milliseconds, work, failed) {
     running = true;
     let pause = milliseconds;
     try {
-      finished = await work() === false;
+      finished = (await work()) === false;
       failed("");
     } catch (error) {
       if (!error.away) failed(error.message);
@@ -46,6 +51,7 @@ export function poll(signal, milliseconds, work, failed) {
     timer = setTimeout(round, again ? 0 : pause);
   }
   document.addEventListener("visibilitychange", round, {signal});
+  addEventListener("online", round, {signal});
   queueMicrotask(round);
   return round;
 }

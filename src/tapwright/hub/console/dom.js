@@ -44,12 +44,16 @@ export const heading = (title, ...rest) => h("div.heading", h("h1", title), rest
 export const empty = (title, ...advice) => h("div.empty", h("b", title), h("p", advice));
 export const field = (label, input, hint) => h("label.entry", h("span", label), input, hint && h("small", hint));
 export const check = (label, input) => h("label.check", input, label);
-export const facts = pairs => h("dl", pairs.map(([name, value]) => value && h("div", h("dt", name), h("dd", value))));
+export const facts = pairs =>
+  h(
+    "dl",
+    pairs.map(([name, value]) => value && h("div", h("dt", name), h("dd", value))),
+  );
 export const notice = () => h("p.notice.bad", {role: "alert"});
 export const options = pairs => pairs.map(([value, label = value]) => h("option", {value}, label));
 
 /** Messages from the hub put commands and names in backticks. */
-export const prose = text => text.split(/`([^`\n]+)`/).map((part, index) => index % 2 ? h("code", part) : part);
+export const prose = text => text.split(/`([^`\n]+)`/).map((part, index) => (index % 2 ? h("code", part) : part));
 
 /** A handler that runs once at a time, and shows its failure in `trouble`. */
 export function attempt(trouble, work) {
@@ -71,8 +75,11 @@ export function attempt(trouble, work) {
 }
 
 export function modal(title, ...content) {
-  const dialog = h("dialog", {"aria-label": title, onclose: () => dialog.remove()},
-    h("div.stack", h("h2", title), content));
+  const dialog = h(
+    "dialog",
+    {"aria-label": title, onclose: () => dialog.remove()},
+    h("div.stack", h("h2", title), content),
+  );
   document.querySelector("main").append(dialog);
   dialog.showModal();
   return dialog;
@@ -81,18 +88,34 @@ export function modal(title, ...content) {
 export function confirmFirst(title, consequence, verb, work) {
   const trouble = notice();
   const agree = attempt(trouble, () => work().then(() => dialog.close()));
-  const dialog = modal(title, h("p", consequence), trouble,
-    h("div.row.end", button("Keep it", () => dialog.close()), button(verb, agree, ".danger")));
+  const dialog = modal(
+    title,
+    h("p", consequence),
+    trouble,
+    h(
+      "div.row.end",
+      button("Keep it", () => dialog.close()),
+      button(verb, agree, ".danger"),
+    ),
+  );
 }
 
 export function copyable(text) {
   const code = h("code", text);
-  const copy = button("Copy", async () => {
-    getSelection().selectAllChildren(code);
-    // A page on plain HTTP has no navigator.clipboard.
-    const copied = await navigator.clipboard?.writeText(text).then(() => true, () => false) || document.execCommand("copy");
-    fill(copy, copied ? "Copied" : "Selected");
-    setTimeout(() => fill(copy, "Copy"), 1500);
-  }, ".small");
+  const copy = button(
+    "Copy",
+    async () => {
+      getSelection().selectAllChildren(code);
+      // A page on plain HTTP has no navigator.clipboard.
+      const copied =
+        (await navigator.clipboard?.writeText(text).then(
+          () => true,
+          () => false,
+        )) || document.execCommand("copy");
+      fill(copy, copied ? "Copied" : "Selected");
+      setTimeout(() => fill(copy, "Copy"), 1500);
+    },
+    ".small",
+  );
   return h("div.copyable", code, copy);
 }

@@ -5,6 +5,7 @@ import {attempt, button, facts, fill, h, notice, prose} from "./dom.js";
 import {size} from "./words.js";
 
 const MARKS = {ok: ["good", "✓"], warning: ["warn", "!"], problem: ["bad", "✗"], skipped: ["soft", "–"]};
+const LOCKS = {secure: "locked", swipe: "locked (swipe)"};
 
 export const KINDS = {adb: "Attached", "dial-in": "Dials in", worker: "On a worker"};
 
@@ -12,10 +13,15 @@ export async function readVitals(id) {
   try {
     const {driver, model, android, lock, awake, vitals: v} = await get(path`/device/${id}/vitals`);
     return facts([
-      ["Model", model], ["Android", android], ["Driver", driver],
-      ["Screen", awake === false ? "asleep" : lock.replaceAll("_", " ")],
-      ["Battery", v.battery_percent != null &&
-        h(v.battery_percent < 20 ? "span.bad" : "span", `${v.battery_percent}%`, v.charging && ", charging")],
+      ["Model", model],
+      ["Android", android],
+      ["Driver", driver],
+      ["Screen", awake === false ? "asleep" : (LOCKS[lock] ?? lock)],
+      [
+        "Battery",
+        v.battery_percent != null &&
+          h(v.battery_percent < 20 ? "span.bad" : "span", `${v.battery_percent}%`, v.charging && ", charging"),
+      ],
       ["Temperature", v.temperature != null && `${v.temperature} °C`],
       ["Free memory", v.memory_available != null && size(v.memory_available)],
       ["Free storage", v.storage_free != null && size(v.storage_free)],
@@ -32,11 +38,15 @@ function finding({subject, verdict, detail}) {
 
 /** Gives the button, and the place where its findings appear. */
 export function installer(id, installed) {
-  const trouble = notice(), found = h("ul.findings", {"aria-live": "polite"});
-  const install = button("Install or repair companion", attempt(trouble, async () => {
-    fill(found);
-    fill(found, (await call("POST", path`/device/${id}/companion`)).findings.map(finding));
-    installed();
-  }));
+  const trouble = notice(),
+    found = h("ul.findings", {"aria-live": "polite"});
+  const install = button(
+    "Install or repair companion",
+    attempt(trouble, async () => {
+      fill(found);
+      fill(found, (await call("POST", path`/device/${id}/companion`)).findings.map(finding));
+      installed();
+    }),
+  );
   return [install, [trouble, found]];
 }

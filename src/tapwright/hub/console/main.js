@@ -9,8 +9,12 @@ import {taskView} from "./task.js";
 import {tasksView} from "./tasks.js";
 
 const VIEWS = new Map([
-  ["phones", phonesView], ["phones/", phoneView], ["tasks", tasksView], ["tasks/", taskView],
-  ["schedules", schedulesView], ["start", startView],
+  ["phones", phonesView],
+  ["phones/", phoneView],
+  ["tasks", tasksView],
+  ["tasks/", taskView],
+  ["schedules", schedulesView],
+  ["start", startView],
 ]);
 const main = document.querySelector("main");
 const lost = () => empty("There is no such page", h("a", {href: "#/phones"}, "See the phones"));
@@ -26,7 +30,7 @@ function decoded(text) {
 
 function show() {
   leaving?.abort();
-  const {signal} = leaving = new AbortController();
+  const {signal} = (leaving = new AbortController());
   const [place, search] = location.hash.slice(2).split("?");
   const [section, id = ""] = (place || "phones").split("/").map(decoded);
   const query = new URLSearchParams(search);
@@ -37,7 +41,8 @@ function show() {
     history.replaceState(null, "", `#/${place}${query.size ? "?" : ""}${query}`);
   };
   fill(main, (VIEWS.get(section + (id && "/")) ?? lost)({id, query, remember, signal}));
-  for (const link of document.querySelectorAll(".top nav a")) link.ariaCurrent = link.hash === `#/${section}` ? "page" : null;
+  for (const link of document.querySelectorAll(".top nav a"))
+    link.ariaCurrent = link.hash === `#/${section}` ? "page" : null;
   document.title = [id || main.querySelector("h1")?.textContent, "Tapwright"].filter(Boolean).join(" · ");
 }
 
@@ -47,7 +52,11 @@ function swallow(event) {
   event.stopPropagation();
 }
 addEventListener("click", event => event.detail > 1 && event.target.closest("button, .screen") && swallow(event), true);
-addEventListener("keydown", event => event.repeat && event.key === "Enter" && !event.target.matches("textarea") && swallow(event), true);
+addEventListener(
+  "keydown",
+  event => event.repeat && event.key === "Enter" && !event.target.matches("textarea") && swallow(event),
+  true,
+);
 
 addEventListener("hashchange", () => {
   show();

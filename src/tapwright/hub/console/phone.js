@@ -9,28 +9,50 @@ import {liveScreen, nameOf} from "./screen.js";
 import {follower} from "./task.js";
 import {duration} from "./words.js";
 
+const HINTS = {
+  live: "Click something on the screen, or in the list, to see its selector and act on it.",
+  busy: "This is what the task last saw. To act on the phone, wait for the task to end, or cancel it.",
+};
 const blank = (state, problem) => ({state, problem, elements: [], sketch: null});
 
 export function phoneView({id, query, remember, signal}) {
-  let phone, tree, chosen, followed, following, acting = false, actions = 0;
-  const trouble = notice(), failure = notice(), status = h("span.row.grow"), app = h("span.soft");
-  const inspector = h("div.stack"), outcome = h("p.outcome.soft", {role: "status"}), task = h("div.card.stack"), vitals = h("div.vitals");
+  let phone,
+    tree,
+    chosen,
+    followed,
+    following,
+    acting = false,
+    actions = 0;
+  const trouble = notice(),
+    failure = notice(),
+    status = h("span.row.grow"),
+    app = h("span.soft");
+  const inspector = h("div.stack"),
+    outcome = h("p.outcome.soft", {role: "status"}),
+    task = h("div.card.stack"),
+    vitals = h("div.vitals");
+  const enter = button("Enter", () => act("enter"));
   const screen = liveScreen(clicked);
   const recording = recorder(id, {chosen: () => chosen, choose, started, saved: () => panels.Run.reload()});
   const [install, findings] = installer(id, () => refreshVitals());
 
   function show(next) {
-    screen.show(tree = next);
-    fill(app, tree.app_name);
+    screen.show((tree = next));
+    redraw(app, tree.app_name, name => name);
+    for (const key of keys) key.disabled = ["busy", "offline"].includes(tree.state);
     const same = one => one.element_id === chosen.element_id || (one.selector && one.selector === chosen.selector);
     choose(chosen && tree.elements.find(same));
   }
 
   function choose(element) {
-    screen.choose(chosen = element);
+    screen.choose((chosen = element));
     recording.chose(element);
-    redraw(inspector, [element?.selector, element?.role], () => element ? controls(element) :
-      h("p.soft", "Click something on the screen, or in the list, to see its selector and act on it."));
+    const hint = HINTS[tree.state] ?? "There is nothing to choose until the screen shows.";
+    redraw(inspector, element ? [element.selector, element.role] : hint, () =>
+      element ? controls(element) : h("p.soft", hint),
+    );
+    // Enter goes to whichever field has the focus.
+    enter.disabled = !element?.states.includes("focused");
     const title = inspector.querySelector("h2");
     if (title) redraw(title, nameOf(element), name => name);
   }
@@ -65,7 +87,12 @@ export function phoneView({id, query, remember, signal}) {
   }
 
   function controls({selector, role, states}) {
-    const text = h("input.grow", {type: states.includes("password") ? "password" : "text", "aria-label": "Text to type", placeholder: "Text to type", autocomplete: "off"});
+    const text = h("input.grow", {
+      type: states.includes("password") ? "password" : "text",
+      "aria-label": "Text to type",
+      placeholder: "Text to type",
+      autocomplete: "off",
+    });
     const type = async event => {
       event.preventDefault();
       if (await act("type", chosen, {text: text.value})) text.value = "";
@@ -74,9 +101,15 @@ export function phoneView({id, query, remember, signal}) {
     return [
       h("h2.clipped", {dir: "auto"}),
       selector ? copyable(selector) : h("p.warn", "No selector tells this element from those around it."),
-      role === "field" && h("form.row", {onsubmit: type}, text, h("button.primary", "Type"), button("Enter", () => act("enter"))),
-      h("div.row", role !== "list" && [button("Tap", () => act("click", chosen), role === "field" ? "" : ".primary"), button("Long press", () => act("long_press", chosen))],
-        (role === "list" ? ["up", "down", "left", "right"] : ["up", "down"]).map(scroll)),
+      role === "field" && h("form.row", {onsubmit: type}, text, h("button.primary", "Type"), enter),
+      h(
+        "div.row",
+        role !== "list" && [
+          button("Tap", () => act("click", chosen), role === "field" ? "" : ".primary"),
+          button("Long press", () => act("long_press", chosen)),
+        ],
+        (role === "list" ? ["up", "down", "left", "right"] : ["up", "down"]).map(scroll),
+      ),
     ];
   }
 
@@ -84,53 +117,100 @@ export function phoneView({id, query, remember, signal}) {
     if (taskId === followed) return;
     following?.abort();
     following = new AbortController();
-    remember("task", followed = taskId);
-    fill(task, taskId && follower(taskId, AbortSignal.any([signal, following.signal]), {ended: () => refreshPhone(), close: () => follow(null)}));
+    remember("task", (followed = taskId));
+    fill(
+      task,
+      taskId &&
+        follower(taskId, AbortSignal.any([signal, following.signal]), {
+          ended: () => refreshPhone(),
+          close: () => follow(null),
+        }),
+    );
   }
 
   function started({task_id: taskId, device_id: on}) {
     if (on !== id) return location.assign(path`#/tasks/${taskId}`);
+    fill(outcome);
     follow(taskId);
     refreshPhone();
     task.scrollIntoView({block: "nearest"});
   }
 
-  const refreshPhone = poll(signal, 2500, async () => {
-    const before = phone;
-    phone = (await get("/devices")).devices.find(one => one.device_id === id);
-    desk.hidden = !(missing.hidden = Boolean(phone));
-    redraw(status, [phone?.state, phone?.kind], ([state, kind]) => state && [badge(state), h("span.soft", KINDS[kind] ?? kind)]);
-    install.hidden = phone?.kind === "dial-in";
-    install.disabled = phone?.state !== "free";
-    if (phone?.task_id && phone.task_id !== before?.task_id) follow(phone.task_id);
-    if (phone?.problem !== before?.problem) [refreshTree, refreshVitals].forEach(refresh => refresh());
-  }, message => fill(trouble, prose(message)));
+  const refreshPhone = poll(
+    signal,
+    2500,
+    async () => {
+      const before = phone;
+      phone = (await get("/devices")).devices.find(one => one.device_id === id);
+      desk.hidden = !(missing.hidden = Boolean(phone));
+      redraw(
+        status,
+        [phone?.state, phone?.kind],
+        ([state, kind]) => state && [badge(state), h("span.soft", KINDS[kind] ?? kind)],
+      );
+      install.hidden = phone?.kind === "dial-in";
+      install.disabled = phone?.state !== "free";
+      if (phone?.task_id && phone.task_id !== before?.task_id) follow(phone.task_id);
+      if (phone?.problem !== before?.problem) [refreshTree, refreshVitals].forEach(refresh => refresh());
+    },
+    message => fill(trouble, prose(message)),
+  );
 
-  const refreshTree = poll(signal, 700, async () => {
-    if (!phone || acting) return;
-    if (phone.problem) return show(blank("offline", phone.problem));
-    const before = actions, next = await get(path`/device/${id}/ui-tree`);
-    if (before === actions) show(next);  // otherwise it may be older than the action's own tree
-  }, message => message && show(blank("unreadable", message)));
+  const refreshTree = poll(
+    signal,
+    700,
+    async () => {
+      if (!phone || acting) return;
+      if (phone.problem) return show(blank("offline", phone.problem));
+      const before = actions,
+        next = await get(path`/device/${id}/ui-tree`);
+      if (before === actions) show(next); // otherwise it may be older than the action's own tree
+    },
+    message => message && show(blank("unreadable", message)),
+  );
 
-  const refreshVitals = poll(signal, 30_000, async () => {
-    fill(vitals, phone && !phone.problem && await readVitals(id));
-  }, () => {});
+  const refreshVitals = poll(
+    signal,
+    30_000,
+    async () => {
+      fill(vitals, phone && !phone.problem && (await readVitals(id)));
+    },
+    () => {},
+  );
 
-  const panels = {Run: startForm({phone: id, started}), Record: recording.panel, Health: h("div.stack", vitals, h("div.row", install), findings)};
-  const tabs = h("div.tabs", Object.keys(panels).map(name => button(name, () => { remember("panel", name); open(name); })));
+  const panels = {
+    Run: startForm({phone: id, started}),
+    Record: recording.panel,
+    Health: h("div.stack", vitals, h("div.row", install), findings),
+  };
+  const tabs = h(
+    "div.tabs",
+    Object.keys(panels).map(name =>
+      button(name, () => {
+        remember("panel", name);
+        open(name);
+      }),
+    ),
+  );
   function open(wanted) {
     for (const [name, panel] of Object.entries(panels)) panel.hidden = name !== wanted;
     for (const tab of tabs.children) tab.ariaPressed = tab.textContent === wanted;
   }
 
-  const keys = ["Back", "Home", "Recents"].map(name => button(name, () => act("global_action", null, {global_action: name.toUpperCase()})));
-  const missing = Object.assign(empty("The hub has no such phone", h("a", {href: "#/phones"}, "See those that it has")), {hidden: true});
-  const desk = h("div.desk",
+  const keys = ["Back", "Home", "Recents"].map(name =>
+    button(name, () => act("global_action", null, {global_action: name.toUpperCase()})),
+  );
+  const missing = Object.assign(
+    empty("The hub has no such phone", h("a", {href: "#/phones"}, "See those that it has")),
+    {hidden: true},
+  );
+  const desk = h(
+    "div.desk",
     h("section.handset", {"aria-label": "Screen"}, screen.drawing, h("div.keys", keys)),
     h("section.inspector.card.stack", {"aria-label": "Chosen element"}, inspector, failure, outcome),
     h("section.tree.card", {"aria-label": "Elements"}, h("div.row", h("h2.grow", "Elements"), app), screen.list),
-    h("section.side.stack", task, h("div.card.stack", tabs, Object.values(panels))));
+    h("section.side.stack", task, h("div.card.stack", tabs, Object.values(panels))),
+  );
   open(Object.hasOwn(panels, query.get("panel")) ? query.get("panel") : "Run");
   show(blank("loading"));
   follow(query.get("task"));

@@ -5,17 +5,36 @@ import {attempt, button, check, field, fill, h, notice, redraw} from "./dom.js";
 import {startForm} from "./order.js";
 import {nameOf} from "./screen.js";
 
-const NAME = {required: true, pattern: "[A-Za-z0-9][A-Za-z0-9_\\-]{0,60}", title: "Letters, digits, _ and -", autocapitalize: "off"};
-const PARAM = {pattern: "[A-Za-z_][A-Za-z0-9_]*", title: "Letters, digits and _", placeholder: "parameter name", autocapitalize: "off"};
+const NAME = {
+  required: true,
+  pattern: "[A-Za-z0-9][A-Za-z0-9_\\-]{0,60}",
+  title: "Letters, digits, _ and -",
+  autocapitalize: "off",
+};
+const PARAM = {
+  pattern: "[A-Za-z_][A-Za-z0-9_]*",
+  title: "Letters, digits and _",
+  placeholder: "parameter name",
+  autocapitalize: "off",
+};
 
 export function recorder(id, {chosen, choose, started, saved}) {
-  const key = `recording ${id}`, route = path`/device/${id}/recording`;
+  const key = `recording ${id}`,
+    route = path`/device/${id}/recording`;
   let state = JSON.parse(sessionStorage.getItem(key)) ?? {stage: "idle"};
-  const panel = h("div.stack.recorder"), trouble = notice(), evidence = h("p.evidence"), steps = h("ol.recorded");
+  const panel = h("div.stack.recorder"),
+    trouble = notice(),
+    evidence = h("p.evidence"),
+    steps = h("ol.recorded");
   const tapping = h("input", {type: "checkbox", checked: true});
-  const keep = change => sessionStorage.setItem(key, JSON.stringify(state = {...state, ...change}));
-  const bound = (name, input) => Object.assign(input, {value: state[name] ?? "", oninput: () => keep({[name]: input.value})});
-  const listSteps = () => fill(steps, state.steps.map(step => h("li", h("code", step))));
+  const keep = change => sessionStorage.setItem(key, JSON.stringify((state = {...state, ...change})));
+  const bound = (name, input) =>
+    Object.assign(input, {value: state[name] ?? "", oninput: () => keep({[name]: input.value})});
+  const listSteps = () =>
+    fill(
+      steps,
+      state.steps.map(step => h("li", h("code", step))),
+    );
   const discard = () => button("Discard", () => go("idle"));
 
   function go(stage, change) {
@@ -41,12 +60,17 @@ export function recorder(id, {chosen, choose, started, saved}) {
   const stages = {
     idle: () => [
       h("p", "Do it once by clicking, and get a recipe that does it again. Begin on the home screen, or in the app."),
-      trouble, h("div.row", button("Start recording", begin, ".primary"))],
+      trouble,
+      h("div.row", button("Start recording", begin, ".primary")),
+    ],
 
     recording: () => [
-      h("p.live", h("b", "Recording."), " Click the screen to act on the phone."), listSteps(),
-      check("A click taps at once (Shift-click only chooses)", tapping), trouble,
-      h("div.row", button("Finish", finish, ".primary"), discard())],
+      h("p.live", h("b", "Recording."), " Click the screen to act on the phone."),
+      listSteps(),
+      check("A click taps at once (Shift-click only chooses)", tapping),
+      trouble,
+      h("div.row", button("Finish", finish, ".primary"), discard()),
+    ],
 
     finishing() {
       const params = state.typed.map(value => [h("input", PARAM), value]);
@@ -54,14 +78,31 @@ export function recorder(id, {chosen, choose, started, saved}) {
         if (!chosen()) throw new Error("First click what shows that it worked, on the screen or in the list.");
         const named = params.filter(([input]) => input.value).map(([input, value]) => [input.value, value]);
         if (new Map(named).size < named.length) throw new Error("Give each parameter a name of its own.");
-        const recording = {name: state.name, description: state.description, params: Object.fromEntries(named), element_id: chosen().element_id};
+        const recording = {
+          name: state.name,
+          description: state.description,
+          params: Object.fromEntries(named),
+          element_id: chosen().element_id,
+        };
         go("editing", await call("POST", route, recording));
       });
-      return h("form.stack", {onsubmit: write}, h("div.entry", h("span", "What shows that it worked?"), evidence),
+      return h(
+        "form.stack",
+        {onsubmit: write},
+        h("div.entry", h("span", "What shows that it worked?"), evidence),
         field("Recipe name", bound("name", h("input", NAME))),
         field("Description", bound("description", h("input", {maxlength: 300, placeholder: "optional"}))),
-        params.map(([input, value]) => field(`Make “${value}” a parameter`, input, "Leave it empty to type the same each time.")),
-        trouble, h("div.row", h("button.primary", "Write the recipe"), button("Record more", () => go("recording")), discard()));
+        params.map(([input, value]) =>
+          field(`Make “${value}” a parameter`, input, "Leave it empty to type the same each time."),
+        ),
+        trouble,
+        h(
+          "div.row",
+          h("button.primary", "Write the recipe"),
+          button("Record more", () => go("recording")),
+          discard(),
+        ),
+      );
     },
 
     editing() {
@@ -71,14 +112,32 @@ export function recorder(id, {chosen, choose, started, saved}) {
         saved();
         go("saved");
       });
-      const text = h("textarea.source", {rows: Math.min(20, state.text.split("\n").length + 2), spellcheck: "false", wrap: "off"});
-      return h("form.stack", {onsubmit: save}, field("Recipe text", bound("text", text)), field("Recipe name", bound("name", h("input", NAME))),
-        trouble, h("div.row", h("button.primary", "Save"), button("Change the check", () => go("finishing")), discard()));
+      const text = h("textarea.source", {
+        rows: Math.min(20, state.text.split("\n").length + 2),
+        spellcheck: "false",
+        wrap: "off",
+      });
+      return h(
+        "form.stack",
+        {onsubmit: save},
+        field("Recipe text", bound("text", text)),
+        field("Recipe name", bound("name", h("input", NAME))),
+        trouble,
+        h(
+          "div.row",
+          h("button.primary", "Save"),
+          button("Change the check", () => go("finishing")),
+          discard(),
+        ),
+      );
     },
 
     saved: () => [
-      h("p.good", "✓ Saved as ", h("code", state.name)), startForm({phone: id, recipe: state.name, started, verb: "Run it now"}),
-      trouble, h("div.row", button("Record another", begin))],
+      h("p.good", "✓ Saved as ", h("code", state.name)),
+      startForm({phone: id, recipe: state.name, started, verb: "Run it now"}),
+      trouble,
+      h("div.row", button("Record another", begin)),
+    ],
   };
   go(state.stage);
 
@@ -86,10 +145,14 @@ export function recorder(id, {chosen, choose, started, saved}) {
     panel,
     taps: () => state.stage === "recording" && tapping.checked && !panel.hidden,
     picks: () => state.stage === "finishing" && !panel.hidden,
-    chose: element => redraw(evidence, [element && nameOf(element)], ([name]) =>
-      name ? h("b", {dir: "auto"}, name) : h("span.soft", "Click it on the screen, or in the list. It becomes the recipe's final check.")),
+    chose: element =>
+      redraw(evidence, [element && nameOf(element)], ([name]) =>
+        name
+          ? h("b", {dir: "auto"}, name)
+          : h("span.soft", "Click it on the screen, or in the list. It becomes the recipe's final check."),
+      ),
     add(step, typed) {
-      if (!["recording", "finishing"].includes(state.stage)) return;
+      if (["idle", "saved"].includes(state.stage)) return;
       keep({steps: [...state.steps, step], typed: [...new Set([...state.typed, typed])].filter(Boolean)});
       if (state.stage === "finishing") go("finishing");
       else listSteps().scrollTop = steps.scrollHeight;

@@ -1,32 +1,83 @@
 // Tasks that come round.
 
 import {call, get, path, poll} from "./api.js";
-import {attempt, button, confirmFirst, empty, field, fill, h, heading, keyed, modal, notice, prose, redraw} from "./dom.js";
+import {
+  attempt,
+  button,
+  confirmFirst,
+  empty,
+  field,
+  fill,
+  h,
+  heading,
+  keyed,
+  modal,
+  notice,
+  prose,
+  redraw,
+} from "./dom.js";
 import {orderFields} from "./order.js";
 import {orderLine} from "./tasks.js";
 import {phoneOf, when} from "./words.js";
 
 export function schedulesView({signal}) {
-  const trouble = notice(), rows = h("ul.rows"), below = h("div");
+  const trouble = notice(),
+    rows = h("ul.rows"),
+    below = h("div");
 
-  const row = ({schedule_id: id, cron, timezone, task, next}) => h("li.schedule",
-    h("div.what", h("h2", id), orderLine(task), h("small", `on ${phoneOf(task.device_id)}`)),
-    h("div", h("p", h("code", cron), " ", h("span.soft", timezone)), h("small", `Next: ${when(next)}`)),
-    button("Delete", () => confirmFirst(`Delete ${id}?`, "Its past tasks are kept.", "Delete",
-      () => call("DELETE", path`/schedules/${id}`).then(refresh)), ".danger"));
+  const row = ({schedule_id: id, cron, timezone, task, next}) =>
+    h(
+      "li.schedule",
+      h("div.what", h("h2", id), orderLine(task), h("small", `on ${phoneOf(task.device_id)}`)),
+      h("div", h("p", h("code", cron), " ", h("span.soft", timezone)), h("small", `Next: ${when(next)}`)),
+      button(
+        "Delete",
+        () =>
+          confirmFirst(`Delete ${id}?`, "Its past tasks are kept.", "Delete", () =>
+            call("DELETE", path`/schedules/${id}`).then(refresh),
+          ),
+        ".danger",
+      ),
+    );
 
-  const refresh = poll(signal, 10_000, async () => {
-    const {schedules} = await get("/schedules");
-    keyed(rows, schedules, JSON.stringify, row);
-    redraw(below, schedules.length, any => !any && empty("No schedules yet", "A schedule starts a task at set times, such as a song at 7:30 on weekdays."));
-  }, message => fill(trouble, prose(message)));
+  const refresh = poll(
+    signal,
+    10_000,
+    async () => {
+      const {schedules} = await get("/schedules");
+      keyed(rows, schedules, JSON.stringify, row);
+      redraw(
+        below,
+        schedules.length,
+        any =>
+          !any &&
+          empty("No schedules yet", "A schedule starts a task at set times, such as a song at 7:30 on weekdays."),
+      );
+    },
+    message => fill(trouble, prose(message)),
+  );
 
-  return [heading("Schedules", h("span.grow"), button("Add a schedule", () => add(refresh), ".primary")), trouble, rows, below];
+  return [
+    heading(
+      "Schedules",
+      h("span.grow"),
+      button("Add a schedule", () => add(refresh), ".primary"),
+    ),
+    trouble,
+    rows,
+    below,
+  ];
 }
 
 function add(added) {
-  const trouble = notice(), order = orderFields(trouble);
-  const name = h("input", {required: true, pattern: "[A-Za-z0-9][A-Za-z0-9._\\-]*", title: "Letters, digits, dots, _ and -", placeholder: "wake-up"});
+  const trouble = notice(),
+    order = orderFields(trouble);
+  const name = h("input", {
+    required: true,
+    pattern: "[A-Za-z0-9][A-Za-z0-9._\\-]*",
+    title: "Letters, digits, dots, _ and -",
+    placeholder: "wake-up",
+  });
   const cron = h("input", {required: true, placeholder: "30 7 * * mon-fri", autocapitalize: "off"});
   const zone = h("input", {required: true, value: Intl.DateTimeFormat().resolvedOptions().timeZone});
   const submit = attempt(trouble, async () => {
@@ -38,7 +89,20 @@ function add(added) {
     dialog.close();
     added();
   });
-  const dialog = modal("Add a schedule", h("form.stack", {onsubmit: submit}, field("Name", name),
-    h("div.pair", field("When", cron, "minute hour day month weekday"), field("Time zone", zone)), order.nodes, trouble,
-    h("div.row.end", button("Cancel", () => dialog.close()), h("button.primary", "Add"))));
+  const dialog = modal(
+    "Add a schedule",
+    h(
+      "form.stack",
+      {onsubmit: submit},
+      field("Name", name),
+      h("div.pair", field("When", cron, "minute hour day month weekday"), field("Time zone", zone)),
+      order.nodes,
+      trouble,
+      h(
+        "div.row.end",
+        button("Cancel", () => dialog.close()),
+        h("button.primary", "Add"),
+      ),
+    ),
+  );
 }

@@ -16,9 +16,12 @@ const area = ({bounds: [left, top, right, bottom]}) => (right - left) * (bottom 
 export const nameOf = element => element.label || element.resource_id?.split("/").pop() || `unnamed ${element.role}`;
 
 function place(node, [left, top, right, bottom], [width, height]) {
-  const percent = (part, whole) => `${100 * part / whole}%`;
+  const percent = (part, whole) => `${(100 * part) / whole}%`;
   Object.assign(node.style, {
-    left: percent(left, width), top: percent(top, height), width: percent(right - left, width), height: percent(bottom - top, height),
+    left: percent(left, width),
+    top: percent(top, height),
+    width: percent(right - left, width),
+    height: percent(bottom - top, height),
   });
   return node;
 }
@@ -27,25 +30,38 @@ function place(node, [left, top, right, bottom], [width, height]) {
 function elementAt({sketch, elements}, x, y) {
   const top = sketch.boxes.findLast(box => /^(window|cover)/.test(box.kind) && holds(box.bounds, x, y));
   if (top?.kind !== "window") return null;
-  const under = elements.filter(one => holds(one.bounds, x, y) && !one.states.includes("covered") && holds(top.bounds, ...one.bounds));
+  const under = elements.filter(
+    one => holds(one.bounds, x, y) && !one.states.includes("covered") && holds(top.bounds, ...one.bounds),
+  );
   return under.reverse().sort((one, other) => area(one) - area(other))[0];
 }
 
 /** `clicked` gets the element and the event. */
 export function liveScreen(clicked) {
   let tree;
-  const boxes = h("div.boxes"), veil = h("div.veil", {role: "status"}), list = h("ul.elements", {onkeydown: step});
-  const hover = h("div.mark.hover", {hidden: true}), chosen = h("div.mark.chosen", {hidden: true});
-  const drawing = h("div.screen", {
-    onclick: event => pointed(event) && clicked(pointed(event), event),
-    onmousemove: event => mark(hover, pointed(event)),
-    onmouseleave: () => mark(hover),
-  }, boxes, hover, chosen, veil);
+  const boxes = h("div.boxes"),
+    veil = h("div.veil", {role: "status"}),
+    list = h("ul.elements", {onkeydown: step});
+  const hover = h("div.mark.hover", {hidden: true}),
+    chosen = h("div.mark.chosen", {hidden: true});
+  const drawing = h(
+    "div.screen",
+    {
+      onclick: event => pointed(event) && clicked(pointed(event), event),
+      onmousemove: event => mark(hover, pointed(event)),
+      onmouseleave: () => mark(hover),
+    },
+    boxes,
+    hover,
+    chosen,
+    veil,
+  );
 
   function pointed({clientX, clientY}) {
     if (!tree.sketch) return null;
-    const {left, top, width, height} = boxes.getBoundingClientRect(), [wide, high] = tree.sketch.size;
-    return elementAt(tree, (clientX - left) * wide / width, (clientY - top) * high / height);
+    const {left, top, width, height} = boxes.getBoundingClientRect(),
+      [wide, high] = tree.sketch.size;
+    return elementAt(tree, ((clientX - left) * wide) / width, ((clientY - top) * high) / height);
   }
 
   function mark(node, element) {
@@ -61,30 +77,52 @@ export function liveScreen(clicked) {
   }
 
   function row(element) {
-    const point = () => mark(hover, element), leave = () => mark(hover);
-    const control = h("button", {type: "button", onclick: event => clicked(element, event), onmouseenter: point, onfocus: point, onmouseleave: leave, onblur: leave});
-    const update = now => redraw(control, [now.role, nameOf(element = now), now.states], ([role, name, states]) =>
-      [h("span.role", role), h("span.grow", {dir: "auto"}, name), h("small", states.join(", "))]);
+    const point = () => mark(hover, element),
+      leave = () => mark(hover);
+    const control = h("button", {
+      type: "button",
+      onclick: event => clicked(element, event),
+      onmouseenter: point,
+      onfocus: point,
+      onmouseleave: leave,
+      onblur: leave,
+    });
+    const update = now =>
+      redraw(control, [now.role, nameOf((element = now)), now.states], ([role, name, states]) => [
+        h("span.role", role),
+        h("span.grow", {dir: "auto"}, name),
+        h("small", states.join(", ")),
+      ]);
     return Object.assign(h("li", control), {update});
   }
 
   function show(next) {
     if (next.tree_id !== tree?.tree_id) mark(hover);
     tree = next;
-    const {sketch, state, elements} = tree, [title, advice = tree.problem] = STATES[state] ?? [];
+    const {sketch, state, elements} = tree,
+      [title, advice = tree.problem] = STATES[state] ?? [];
     if (sketch) drawing.style.setProperty("--shape", sketch.size[0] / sketch.size[1]);
+    if (sketch) drawing.classList.toggle("wide-screen", sketch.size[0] > sketch.size[1]);
     drawing.dataset.state = state;
-    redraw(boxes, sketch, () => sketch?.boxes.map(box => place(h("div", {class: box.kind, dir: "auto"}, box.label), box.bounds, sketch.size)));
+    redraw(boxes, sketch, () =>
+      sketch?.boxes.map(box => place(h("div", {class: box.kind, dir: "auto"}, box.label), box.bounds, sketch.size)),
+    );
     redraw(veil, [title, advice], () => title && [h("b", title), advice && h("p", prose(advice))]);
     const focused = list.contains(document.activeElement);
-    keyed(list, elements.map((element, index) => ({...element, index})), one => `${one.index} ${one.selector}`, row);
+    keyed(
+      list,
+      elements.map((element, index) => ({...element, index})),
+      one => `${one.index} ${one.selector}`,
+      row,
+    );
     if (focused && !list.contains(document.activeElement)) list.querySelector("button")?.focus({preventScroll: true});
   }
 
   function choose(element) {
     mark(chosen, element);
     tree.elements.forEach((one, index) => {
-      const control = list.children[index].firstChild, is = one.element_id === element?.element_id;
+      const control = list.children[index].firstChild,
+        is = one.element_id === element?.element_id;
       control.ariaCurrent = is || null;
       control.tabIndex = is || (!element && !index) ? 0 : -1;
     });

@@ -11,7 +11,10 @@ export function duration(ms) {
 
 export const took = task => task.started && task.finished && duration(new Date(task.finished) - new Date(task.started));
 export const isOpen = task => ["queued", "running"].includes(task.status);
-export const kindOf = order => order.recipe ? "recipe" : order.crawl ? "crawl" : "goal";
+export const kindOf = order => (order.recipe ? "recipe" : order.crawl ? "crawl" : "goal");
 export const titleOf = order => order.recipe ?? order.crawl?.package ?? order.ai_prompt;
-export const paramsOf = order => Object.entries(order.params ?? {}).map(pair => pair.join(" = ")).join(", ");
+export const paramsOf = order =>
+  Object.entries(order.params ?? {})
+    .map(pair => pair.join(" = "))
+    .join(", ");
 export const phoneOf = id => ({any: "any phone", all: "every phone"})[id ?? "any"] ?? id;

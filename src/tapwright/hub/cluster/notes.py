@@ -25,7 +25,8 @@ class Notes:
 
     def _read(self, name: str) -> str | None:
         with self._engine.connect() as connection:
-            return connection.scalar(sql.select(settings.c.value).where(settings.c.name == name))
+            value: str | None = connection.scalar(sql.select(settings.c.value).where(settings.c.name == name))
+        return value
 
     def _write(self, name: str, value: str) -> None:
         with self._engine.begin() as connection:

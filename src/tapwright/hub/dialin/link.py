@@ -45,7 +45,7 @@ class MailLink:
         action = Action(operation, arguments, time.monotonic() + seconds)
         self._mailbox.post(action)
         try:
-            self._await(action)
+            self._await(action, _AFTER_STOP)
         finally:
             self._mailbox.withdraw(action)
         if action.result is None:
@@ -60,7 +60,7 @@ class MailLink:
         self._mailbox.trees.input_begins(action.id)
         self._mailbox.post(action)
         try:
-            self._await(action)
+            self._await(action, 0)
             self._mailbox.hold(action)
             if action.handed:
                 # Neither a cancel nor a deadline ends this wait, or the input could land on what comes next.
@@ -72,11 +72,11 @@ class MailLink:
             raise self._failure("did not answer in time", action.handed)
         return _reply(action.result, operation, Cause.OUTCOME_UNKNOWN, "look at the phone")
 
-    def _await(self, action: Action) -> None:
+    def _await(self, action: Action, after_stop: float) -> None:
         limit = action.start_by
         while (left := limit - time.monotonic()) > 0 and not action.ended.wait(min(left, _BEAT)):
             if self._stop.is_set():
-                limit = min(limit, time.monotonic() + _AFTER_STOP)
+                limit = min(limit, time.monotonic() + after_stop)
 
     def _failure(self, why: str, maybe_sent: bool) -> PhoneError:
         """Only a `LinkError` is recovered from."""

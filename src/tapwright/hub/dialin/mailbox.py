@@ -20,7 +20,8 @@ class Action:
     operation: str
     arguments: dict[str, Any]
     start_by: float
-    id: str = field(default_factory=lambda: secrets.token_hex(12))
+    id: str = field(default_factory=lambda: f"{time.time_ns() // 1000}-{secrets.token_hex(6)}")
+    """It starts with when it was queued, in microseconds, by which a delay can be traced from the phone's side."""
     handed: bool = False
     """Whether a poll has taken it. If none has, the phone cannot know of it."""
     due: float = 0.0

@@ -164,13 +164,13 @@ class Dialler:
         screen = self._answer(hub, process, "screen", {}, lambda: None) or {}
         status = screen.get("status")
         if status and status["awake"] and not (status["keyguard"] or status["prompt"]):
-            elements = list(_flat(ElementTree.fromstring(screen.pop("xml").encode())[0], 0))
+            elements = list(flat(ElementTree.fromstring(screen.pop("xml").encode())[0]))
             self._call(
                 hub, "ui-tree", screen | {"app_name": status["foreground"], "elements": elements, "after": after}
             )
 
 
-def _flat(parent: ElementTree.Element, depth: int) -> Iterator[Json]:
+def flat(parent: ElementTree.Element, depth: int = 0) -> Iterator[Json]:
     for child in parent:
         yield {**child.attrib, "tag": child.tag, "depth": depth}
-        yield from _flat(child, depth + 1)
+        yield from flat(child, depth + 1)

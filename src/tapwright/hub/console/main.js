@@ -1,5 +1,6 @@
 // Shows the view that the address names.
 
+import {address} from "./api.js";
 import {empty, fill, h} from "./dom.js";
 import {startView} from "./order.js";
 import {phoneView} from "./phone.js";
@@ -63,4 +64,6 @@ addEventListener("hashchange", () => {
   main.focus({preventScroll: true});
   scrollTo(0, 0);
 });
-show();
+// A token in the address would be handed on by every link, and keeps Chromium from loading the styles.
+if (new URL(document.baseURI).password) location.replace(address(`/${location.hash}`));
+else show();

@@ -7,7 +7,6 @@ import secrets
 import string
 import subprocess
 import time
-from collections import Counter
 from contextlib import ExitStack
 from types import SimpleNamespace
 
@@ -110,7 +109,6 @@ def judge(hub, phones):
         cut_off = [letter for letter in LETTERS if endings[letter] != "completed"]
         assert [endings[letter] for letter in cut_off] in ([], ["interrupted"])
         assert keys(phone) in (LETTERS, "".join(letter for letter in LETTERS if letter not in cut_off))
-    print(Counter(task["status"] for task in found.values()))
     return found
 
 
@@ -158,14 +156,15 @@ def pair(temporal, tmp_path_factory):
         patch.setenv("TEMPORAL_CONFIG_FILE", str(folder / "no-temporal.toml"))
         patch.chdir(folder)
         phones, env = stack.enter_context(rack(1))
-        stack.enter_context(WorkerProcess(temporal, "solo", folder / "solo", env | {"TAPWRIGHT_SECRET_PIN": PIN}))
+        worker = WorkerProcess(temporal, "solo", folder / "solo", env | {"TAPWRIGHT_SECRET_PIN": PIN})
+        stack.enter_context(worker)
         hub = stack.enter_context(HubProcess("--temporal", temporal, env={"TAPWRIGHT_HOME": str(folder / "home")}))
         until(lambda: states(hub).get("phone-1@solo") == "free", 60)
         twin = WorkerProcess(temporal, "solo", folder / "twin", env)
         twin.start(stderr=subprocess.PIPE, text=True)
         stack.callback(twin.kill)
         patch.undo()
-        yield SimpleNamespace(hub=hub, phone=phones["phone-1"], home=folder / "home", twin=twin.process)
+        yield SimpleNamespace(hub=hub, worker=worker, phone=phones["phone-1"], home=folder / "home", twin=twin.process)
 
 
 def test_the_hubs_recipe_runs_on_a_worker_with_its_secret_and_the_trace_comes_back(pair, temporal):
@@ -240,6 +239,33 @@ def test_a_second_worker_of_the_same_name_is_refused(pair):
     assert pair.twin.wait(60) == 2
     assert "another worker is called `solo`" in pair.twin.stderr.read()
     assert states(pair.hub)["phone-1@solo"] == "free"
+
+
+def test_a_task_that_a_dead_worker_never_took_waits_for_the_next_worker_unless_it_expires(pair):
+    write(pair.home, brief="steps:\n key X\n", patient="steps:\n key Y\n")
+    before = keys(pair.phone)
+    pair.worker.kill()
+    send(pair.hub, "brief", "phone-1@solo", "brief", expires_in=2)
+    until(lambda: states(pair.hub)["phone-1@solo"] == "busy")
+    send(pair.hub, "patient", "phone-1@solo", "patient")
+    pair.worker.start()
+    assert [ended(pair.hub, name)["status"] for name in ("brief", "patient")] == ["expired", "completed"]
+    assert keys(pair.phone) == before + "Y"
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no SIGTERM")
+def test_a_worker_that_is_told_to_stop_sends_its_result_and_is_off_the_list_until_it_starts_again(pair):
+    write(pair.home, long="steps:\n key Z\n sleep 10m\n")
+    send(pair.hub, "long", "phone-1@solo", "long")
+    until(lambda: "Z" in keys(pair.phone))
+    pair.worker.process.terminate()
+    assert pair.worker.process.wait(30) == 0
+    task = ended(pair.hub, "long")
+    assert (task["status"], task["result"]["cause"]) == ("interrupted", "interrupted")
+    until(lambda: "phone-1@solo" not in states(pair.hub))
+    pair.worker.kill()
+    pair.worker.start()
+    until(lambda: states(pair.hub).get("phone-1@solo") == "free")
 
 
 def test_a_worker_that_loses_temporal_stops_driving_and_a_forgotten_task_is_not_run_again(

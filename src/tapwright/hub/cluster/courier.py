@@ -12,7 +12,7 @@ from temporalio.common import WorkflowIDReusePolicy
 from temporalio.exceptions import WorkflowAlreadyStartedError
 from temporalio.service import RPCError, RPCStatusCode
 
-from tapwright.errors import TapwrightError
+from tapwright.errors import TapwrightError, UsageError
 from tapwright.hub.cluster import parcels
 from tapwright.hub.cluster.events import Inbox
 from tapwright.hub.cluster.flows import LOST, ONCE, Delivery
@@ -31,6 +31,8 @@ async def _insisting(call: Callable[[], Awaitable[T]]) -> T | None:
         except RPCError as error:
             if error.status is RPCStatusCode.NOT_FOUND:
                 return None
+            if error.status is RPCStatusCode.INVALID_ARGUMENT:
+                raise UsageError(f"Temporal refuses it ({error.message}); check the server's limits") from None
         await asyncio.sleep(_RETRY)
 
 

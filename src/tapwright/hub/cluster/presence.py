@@ -72,9 +72,10 @@ class Attendant:
 
     @activity.defn(name=ATTEND)
     async def attend(self) -> None:
-        while True:
-            activity.heartbeat(parcels.pack({"process": self._process, "phones": self._phones()}))
-            await asyncio.sleep(BEAT)
+        with suppress(asyncio.CancelledError):  # which would be logged as a failure; `check` starts another
+            while True:
+                activity.heartbeat(parcels.pack({"process": self._process, "phones": self._phones()}))
+                await asyncio.sleep(BEAT)
 
     async def check(self) -> None:
         """Raises `UsageError` if another process has the name for longer than a dead one could."""

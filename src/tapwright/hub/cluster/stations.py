@@ -143,7 +143,10 @@ class TemporalCluster:
 
     def _start(self, workflow_id: str, assignment: Assignment, stop: threading.Event) -> None:
         device, order = assignment.device_id, assignment.order
-        last = self._notes.last_started(device) or ""
+        try:
+            last = self._notes.last_started(device) or ""
+        except sql.exc.SQLAlchemyError:
+            raise NotStarted from None
         if last.rpartition("/")[0] == workflow_id.rpartition("/")[0] and not self._wait(self._courier.knows(last)):
             raise Interrupted("Temporal lost its history")
         if stop.is_set() or time.time() >= assignment.expires:

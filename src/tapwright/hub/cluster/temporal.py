@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from temporalio.api.workflow.v1 import PendingActivityInfo
 from temporalio.api.workflowservice.v1 import DescribeNamespaceRequest
-from temporalio.client import Client
+from temporalio.client import Client, WorkflowExecutionStatus
 from temporalio.envconfig import ClientConfig
 from temporalio.service import RPCError
 
@@ -33,6 +33,8 @@ async def connect(address: str) -> Client:
 async def pending(client: Client, workflow_id: str) -> tuple[PendingActivityInfo | None, bytes | None]:
     """A workflow's one activity, and what its last heartbeat said."""
     described = await client.get_workflow_handle(workflow_id).describe(rpc_timeout=PATIENCE)
+    if described.status is not WorkflowExecutionStatus.RUNNING:  # a terminated one still lists its activity
+        return None, None
     for activity in described.raw_description.pending_activities:
         said = activity.heartbeat_details.payloads
         return activity, said[0].data if said else None

@@ -14,7 +14,7 @@ import statistics
 import sys
 import tempfile
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 from urllib.parse import urlsplit
 from xml.etree import ElementTree
@@ -72,7 +72,7 @@ class Phone:
     def __init__(self, name, url, token, screens, delays):
         self.name, self._url, self._token, self._screens, self._delays = name, url, token, screens, delays
         self._spare, self._jobs, self._taken = [], set(), set()
-        self.taps = 0
+        self.taps, self._answered = 0, None
         self.greeted = asyncio.Event()
 
     async def poll(self):
@@ -83,7 +83,9 @@ class Phone:
             acks = [action["action_id"] for action in actions]
             for action in (action for action in actions if action["action_id"] not in self._taken):
                 self._taken.add(action["action_id"])
-                self._delays.append(time.time() - int(action["action_id"].partition("-")[0]) / 1e6)
+                self._delays["arrival"].append(time.time() - int(action["action_id"].partition("-")[0]) / 1e6)
+                if self._answered and action["action_type"] != "hello":
+                    self._delays["turn"].append(time.monotonic() - self._answered)
                 self._jobs.add(job := asyncio.create_task(self._serve(action)))
                 job.add_done_callback(self._jobs.discard)
 
@@ -107,6 +109,7 @@ class Phone:
         if kind == "hello":
             reply = FACTS | {"identity": self.name, "epoch": "1", "client": 1, "listener": True}
         text = with_text(reply, "xml", xml) if kind == "screen" else json.dumps(reply)
+        self._answered = time.monotonic()
         await self._post(
             "action-result", with_text({"action_id": action["action_id"], "success": True}, "result", text)
         )
@@ -155,7 +158,7 @@ def spread(seconds):
 
 
 async def measure(url, screens, count, busy, seconds):
-    operator, phones, jobs, delays, endings = Connection(url, TOKEN), [], [], [], Counter()
+    operator, phones, jobs, delays, endings = Connection(url, TOKEN), [], [], defaultdict(list), Counter()
     for name in (f"phone-{number}" for number in range(count)):
         code = (await operator.call("POST", "/devices", {"device_id": name}))["code"].replace("-", "")
         token = (await Connection(url, code).call("POST", "/pair", FACTS))["token"]
@@ -174,8 +177,12 @@ async def measure(url, screens, count, busy, seconds):
     memory, worked, online = await usage(operator)
     elapsed, taps = time.monotonic() - before[2], sum(phone.taps for phone in phones) - before[3]
     print(f"{online:.0f} phones online, {busy} busy for {elapsed:.0f} s: {memory / 1e6:.0f} MB (target 500)")
-    print(f"  {len(delays) / elapsed:.0f} actions and {taps / elapsed:.0f} taps a second; tasks ended: {dict(endings)}")
-    print(f"  an action reaches its phone: {spread(delays)}, of {len(delays)} (target p95 50 ms)")
+    arrivals = delays["arrival"]
+    print(
+        f"  {len(arrivals) / elapsed:.0f} actions and {taps / elapsed:.0f} taps a second; tasks ended: {dict(endings)}"
+    )
+    print(f"  an action reaches its phone: {spread(arrivals)}, of {len(arrivals)} (target p95 50 ms)")
+    print(f"  from a result to the next action, with the recipe's own work: {spread(delays['turn'])}")
     print(f"  a task starts: {spread(starts)}, of {len(starts)} (target 200 ms)")
     own = (time.process_time() - before[1]) / elapsed
     print(f"  of one processor, the hub took {(worked - before[0]) / elapsed:.0%} and the phones {own:.0%}")

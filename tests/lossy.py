@@ -69,4 +69,4 @@ class _Relay(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(answer[1])
 
-    do_POST = do_GET  # noqa: N815
+    do_POST = do_GET

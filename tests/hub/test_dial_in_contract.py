@@ -10,7 +10,7 @@ from tests.rig import fails
 
 @pytest.fixture
 def every(tmp_path, monkeypatch):
-    impatient(monkeypatch, read=2, start=2)
+    impatient(monkeypatch, read=1.5, start=1.5)
     rig = DialInRig(tmp_path, monkeypatch)
     with rig.resources:
         yield rig

@@ -154,7 +154,7 @@ def test_a_dark_or_locked_phone_is_explained_and_left_alone(dialled, darken, why
 
 
 def test_a_task_recovers_when_the_app_restarts(dialled, monkeypatch):
-    impatient(monkeypatch, read=1, start=1, landing=0)
+    impatient(monkeypatch, read=0.5, start=0.5, landing=0)
     rig = dialled()
     rig.phone.tap("Music")
     rig.crash_driver()

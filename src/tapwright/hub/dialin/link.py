@@ -2,12 +2,15 @@
 
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from tapwright.drivers.companion.link import Reply
 from tapwright.errors import Cause, DeviceError, LinkError, PhoneError
 from tapwright.hub.dialin.mailbox import Action, Mailbox
 from tapwright.hub.dialin.replies import reply_in
+from tapwright.hub.dialin.turns import Turns
 
 READ_TIME, START_TIME, LANDING_TIME = 5.0, 8.0, 2.0
 """An input has `START_TIME` to start. It then has `LANDING_TIME`, as the phone first checks its target."""
@@ -21,8 +24,8 @@ _REMEDY = "see that it has a network, and that the companion's link is on"
 class MailLink:
     """`stop` cuts waits short. While `watching`, the phone is asked to send each change of its screen."""
 
-    def __init__(self, mailbox: Mailbox, stop: threading.Event, watching: bool) -> None:
-        self._mailbox, self._stop, self._watching = mailbox, stop, watching
+    def __init__(self, mailbox: Mailbox, turns: Turns, stop: threading.Event, watching: bool) -> None:
+        self._mailbox, self._turns, self._stop, self._watching = mailbox, turns, stop, watching
 
     def request(self, operation: str, arguments: dict[str, Any], seconds: float) -> Reply:
         trees, reply = self._mailbox.trees, None
@@ -43,11 +46,8 @@ class MailLink:
         if operation not in _SLOW_READS:
             seconds = min(seconds, READ_TIME + arguments.get("timeout_ms", 0) / 1000)
         action = Action(operation, arguments, time.monotonic() + seconds)
-        self._mailbox.post(action)
-        try:
+        with self._posted(action):
             self._await(action, _AFTER_STOP)
-        finally:
-            self._mailbox.withdraw(action)
         if action.result is None:
             # A read changes nothing, and the mailbox has already sent it again.
             raise self._failure("did not answer in time", maybe_sent=False)
@@ -58,19 +58,25 @@ class MailLink:
             raise self._failure("was not asked", maybe_sent=False)
         action = Action(operation, arguments, time.monotonic() + min(seconds, START_TIME))
         self._mailbox.trees.input_begins(action.id)
-        self._mailbox.post(action)
-        try:
+        with self._posted(action):
             self._await(action, 0)
             self._mailbox.hold(action)
             if action.handed:
                 # Neither a cancel nor a deadline ends this wait, or the input could land on what comes next.
                 lasts = (arguments.get("duration_ms", 0) + arguments.get("hold_ms", 0)) / 1000
                 action.ended.wait(action.start_by + LANDING_TIME + lasts - time.monotonic())
-        finally:
-            self._mailbox.withdraw(action)
         if action.result is None:
             raise self._failure("did not answer in time", action.handed)
         return _reply(action.result, operation, Cause.OUTCOME_UNKNOWN, "look at the phone")
+
+    @contextmanager
+    def _posted(self, action: Action) -> Iterator[None]:
+        self._mailbox.post(action)
+        with self._turns.aside():
+            try:
+                yield
+            finally:
+                self._mailbox.withdraw(action)
 
     def _await(self, action: Action, after_stop: float) -> None:
         limit = action.start_by
@@ -89,6 +95,7 @@ class MailLink:
 
     def close(self) -> None:
         """The mailbox is the phone's, and outlasts each link."""
+        self._turns.end()
 
 
 def _reply(result: dict[str, Any], operation: str, cause: Cause, remedy: str) -> Reply:

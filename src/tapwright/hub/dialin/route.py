@@ -14,6 +14,7 @@ from tapwright.drivers.protocol import Device, Driver, Look
 from tapwright.errors import Cause, DeviceError, StepError
 from tapwright.hub.dialin.link import MailLink
 from tapwright.hub.dialin.mailbox import Mailbox
+from tapwright.hub.dialin.turns import Turns
 
 
 @dataclass(eq=False)
@@ -22,6 +23,7 @@ class Line:
 
     device: Device
     mailbox: Mailbox
+    turns: Turns
     stop: threading.Event = field(default_factory=threading.Event)
 
 
@@ -53,7 +55,8 @@ class DialInRoute(Route):
 
     def observe(self, resources: ExitStack, purpose: str | None = None) -> Driver:
         line = self.line
-        link = MailLink(line.mailbox, line.stop if purpose else threading.Event(), watching=not purpose)
+        link = MailLink(line.mailbox, line.turns, line.stop if purpose else threading.Event(), watching=not purpose)
+        resources.callback(link.close)
         client = Client(link, line.device.identity, self.clock)
         hello = client.greet()
         if hello["protocol"] != PROTOCOL:

@@ -9,6 +9,7 @@ from tapwright.drivers.protocol import Device
 from tapwright.errors import Cause, UsageError
 from tapwright.hub.dialin.mailbox import Mailbox
 from tapwright.hub.dialin.route import DialInRoute, Line
+from tapwright.hub.dialin.turns import Turns, YieldingClock
 from tapwright.hub.fleet import Fleet
 from tapwright.hub.local import LocalStation
 from tapwright.hub.orders import ALL, ANY
@@ -39,7 +40,7 @@ class Switchboard:
 
     def __init__(self, tokens: Tokens, fleet: Fleet, like: Route, workshop: Workshop) -> None:
         self._tokens, self._fleet, self._like, self._workshop = tokens, fleet, like, workshop
-        self._lock = threading.Lock()
+        self._lock, self._turns = threading.Lock(), Turns()
         self._stations: dict[str, DialInStation] = {}
         for device_id, facts in tokens.paired().items():
             if facts:
@@ -81,8 +82,9 @@ class Switchboard:
 
     def _add(self, device_id: str, facts: dict[str, Any]) -> None:
         device = Device(device_id, device_id, facts["model"], facts["android"], facts["api"])
-        line = Line(device, Mailbox(lambda: self._fleet.changed()))
-        route = DialInRoute(device_id, "companion", clock=self._like.clock, recovery=self._like.recovery, line=line)
+        line = Line(device, Mailbox(lambda: self._fleet.changed()), self._turns)
+        clock = YieldingClock(self._like.clock, self._turns)
+        route = DialInRoute(device_id, "companion", clock=clock, recovery=self._like.recovery, line=line)
         station = self._stations[device_id] = DialInStation(route, self._workshop)
         if self._fleet.get(device_id) is None:  # else it would get the tasks of a phone that has taken the id since
             self._fleet.add(device_id, station)

@@ -15,6 +15,7 @@ from starlette.types import ASGIApp
 from tapwright.errors import UsageError
 from tapwright.hub.hub import Hub, Settings
 from tapwright.hub.web import console, dialin, pairing, phones, status, tasks
+from tapwright.hub.web.capacity import collect_seldom
 from tapwright.hub.web.failures import Json, explain_failures
 from tapwright.hub.web.guard import Guard
 
@@ -58,11 +59,14 @@ def serve(settings: Settings, door: Door, on_ready: Callable[[Hub, str], None]) 
             )
         except (OSError, UnicodeError) as error:
             raise UsageError(f"cannot listen on {door.host}:{door.port} ({error}); choose another --port") from None
+        # asyncio does not set it on such a socket's connections, and each body would wait 40 ms behind its head.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         config = _config(door)
         hub = Hub(settings, resources)
         config.app = build(hub, (door.host, *door.names))
         host = f"[{door.host}]" if family is socket.AF_INET6 else door.host
         on_ready(hub, f"http{'s' * bool(door.certificate)}://{host}:{listener.getsockname()[1]}")
+        collect_seldom()
         _Server(config, hub).run([listener])
 
 

@@ -1,5 +1,6 @@
 """Room for many phones: each holds a connection, and each that the operator uses holds a thread."""
 
+import gc
 import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
@@ -15,6 +16,12 @@ async def make_room(app: object) -> AsyncIterator[None]:
     to_thread.current_default_thread_limiter().total_tokens = _THREADS
     allow_open_files()
     yield
+
+
+def collect_seldom() -> None:
+    """A full collection stops every thread, and would go through all that was imported each time."""
+    gc.freeze()
+    gc.set_threshold(10_000, 10, 10)
 
 
 def allow_open_files() -> None:

@@ -152,6 +152,13 @@ async def usage(operator):
     return [float(one[1]) if one else float("nan") for one in found]
 
 
+async def follow_memory(url, sizes):
+    operator = Connection(url, TOKEN)
+    while True:
+        sizes.append((await usage(operator))[0])
+        await asyncio.sleep(1)
+
+
 def spread(seconds):
     cuts = statistics.quantiles(seconds, n=100, method="inclusive")
     return f"p50 {cuts[49] * 1000:.1f} ms, p95 {cuts[94] * 1000:.1f} ms, most {max(seconds) * 1000:.0f} ms"
@@ -170,13 +177,16 @@ async def measure(url, screens, count, busy, seconds):
     print(f"  a task starts: {spread(await time_starts(operator, phones[: busy - 1 : -1], 3))}")
 
     jobs += [asyncio.create_task(keep_busy(url, phone, endings)) for phone in phones[:busy]]
+    jobs.append(asyncio.create_task(follow_memory(url, sizes := [])))
     await asyncio.sleep(RAMP + 2)
     delays.clear()
     before = (await usage(operator))[1], time.process_time(), time.monotonic(), sum(phone.taps for phone in phones)
     starts = await time_starts(operator, (phone for phone in phones[busy:] if not phone.greeted.is_set()), seconds)
     memory, worked, online = await usage(operator)
     elapsed, taps = time.monotonic() - before[2], sum(phone.taps for phone in phones) - before[3]
-    print(f"{online:.0f} phones online, {busy} busy for {elapsed:.0f} s: {memory / 1e6:.0f} MB (target 500)")
+    print(
+        f"{online:.0f} phones online, {busy} busy for {elapsed:.0f} s: at most {max(sizes) / 1e6:.0f} MB (target 500)"
+    )
     arrivals = delays["arrival"]
     print(
         f"  {len(arrivals) / elapsed:.0f} actions and {taps / elapsed:.0f} taps a second; tasks ended: {dict(endings)}"

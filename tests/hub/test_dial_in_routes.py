@@ -211,11 +211,11 @@ def test_a_malformed_answer_is_a_plain_failure_of_that_task(hub, phone, pool):
         assert ended.json()["cause"] == cause, ended.json()["error"]
 
 
-@pytest.mark.parametrize("result", [{"success": "yes"}, {"success": False}, {"success": False, "error": 1}])
-def test_an_input_with_a_malformed_result_may_have_landed(phone, driver, pool, result):
-    job = pool.submit(driver.keys, [4])
-    answer(phone, *poll(phone, wait=5), {}, **result)
-    assert job.exception().cause is Cause.OUTCOME_UNKNOWN or job.exception().maybe_sent
+def test_an_input_with_a_malformed_result_may_have_landed(phone, driver, pool):
+    for result in ({"success": "yes"}, {"success": False}, {"success": False, "error": 1}):
+        job = pool.submit(driver.keys, [4])
+        answer(phone, *poll(phone, wait=5), {}, **result)
+        assert job.exception().cause is Cause.OUTCOME_UNKNOWN or job.exception().maybe_sent
 
 
 def test_a_request_that_cannot_be_read_is_refused(phone):

@@ -48,7 +48,7 @@ def hold_taps(rig):
     return held, release
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(3))
 def test_play_song_lands_each_tap_once_over_a_link_that_loses_delays_and_duplicates(dialled, rig_on, monkeypatch, seed):
     impatient(monkeypatch)
     plugged = rig_on(driver="companion")

@@ -15,7 +15,7 @@ from starlette.types import ASGIApp
 from tapwright.errors import UsageError
 from tapwright.hub.hub import Hub, Settings
 from tapwright.hub.web import console, dialin, pairing, phones, status, tasks
-from tapwright.hub.web.capacity import collect_seldom
+from tapwright.hub.web.capacity import spare_the_collector
 from tapwright.hub.web.failures import Json, explain_failures
 from tapwright.hub.web.guard import Guard
 
@@ -66,7 +66,7 @@ def serve(settings: Settings, door: Door, on_ready: Callable[[Hub, str], None]) 
         config.app = build(hub, (door.host, *door.names))
         host = f"[{door.host}]" if family is socket.AF_INET6 else door.host
         on_ready(hub, f"http{'s' * bool(door.certificate)}://{host}:{listener.getsockname()[1]}")
-        collect_seldom()
+        spare_the_collector()
         _Server(config, hub).run([listener])
 
 

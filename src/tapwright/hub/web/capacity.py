@@ -18,10 +18,9 @@ async def make_room(app: object) -> AsyncIterator[None]:
     yield
 
 
-def collect_seldom() -> None:
+def spare_the_collector() -> None:
     """A full collection stops every thread, and would go through all that was imported each time."""
     gc.freeze()
-    gc.set_threshold(10_000, 10, 10)
 
 
 def allow_open_files() -> None:

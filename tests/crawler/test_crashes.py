@@ -4,7 +4,7 @@ import pytest
 
 from tapwright.android.crashes import parse_crashes, parse_hang
 from tapwright.crawler.findings import signature
-from tapwright.virtual.views import View, button, column, row, text
+from tapwright.virtual.views import Scroll, View, button, column, row, scroller, text
 from tests import captures
 from tests.crawler.apps import PACKAGE, Small, crawl
 
@@ -130,3 +130,27 @@ def test_a_hangs_stack_is_its_own_main_threads():
     )
     assert parse_hang(entries.replace("\n", "\r\n"), PACKAGE, ["1"]) == '"main" prio=5 tid=1 Blocked\n  at ours(A)'
     assert parse_hang(entries, "com.other", ["1"]) is parse_hang(entries, PACKAGE, ["2"]) is None
+
+
+class LongOptions(Switches):
+    """Boom stands above more switches than fit, and the last of them matters."""
+
+    def reset(self):
+        self.on, self.scroll = dict.fromkeys(("Red", "Blue", "Pink", "Grey", "Gold", "Green"), False), Scroll()
+
+    def options(self):
+        def switch(name):
+            flip = lambda: self.on.update({name: not self.on[name]})  # noqa: E731
+            knob = View("android.widget.Switch", checked=self.on[name], width=200)
+            return row(text(name), knob, height=600, on_tap=flip)
+
+        boom = button("Boom", lambda: self.on["Green"] and self.fail())
+        return self.page("Options", scroller(self.scroll, boom, *map(switch, self.on)))
+
+
+def test_a_recipe_scrolls_back_to_a_control_after_setting_a_switch_further_down(either):
+    (crash,) = crawl(either, LongOptions())[1]["findings"]
+    assert crash["confirmed"]
+    assert crash["steps"][-3:] == ['turn_on "Green"', 'scroll_to "Boom"', 'tap "Boom"']
+    either.virtual.add_app(LongOptions())
+    assert either.run(str(either.folder / "out" / crash["recipe"])).cause == "app_crashed"

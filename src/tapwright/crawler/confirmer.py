@@ -1,6 +1,7 @@
 """Replays a crash's recipe, and cuts it down for as long as it still crashes."""
 
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 from tapwright.crawler.atlas import Control
 from tapwright.crawler.eyes import Eyes, Trouble
@@ -16,6 +17,15 @@ from tapwright.phone.recovery import OutcomeUnknown
 from tapwright.phone.rules import Rules
 
 _MOST_REPLAYS = 20
+
+
+class _Candidate(NamedTuple):
+    """`inputs` are the fields and switches that the steps set. Steps that only put them back come with `bare`,
+    which does the same on a fresh app."""
+
+    steps: list[str]
+    inputs: list[Control]
+    bare: list[str] | None = None
 
 
 class Confirmer:
@@ -34,9 +44,10 @@ class Confirmer:
     def confirm(self, finding: Finding) -> None:
         candidates = list(self._candidates(finding))
         for _ in range(2):  # a login can run out in the middle of a replay
-            for steps, inputs in candidates:
-                if self._happens(finding, steps):
-                    finding.steps, finding.confirmed, finding.note = self._cut(finding, steps, inputs), True, ""
+            for one in candidates:
+                if self._happens(finding, one.steps):
+                    steps = one.bare or self._cut(finding, one.steps, one.inputs)
+                    finding.steps, finding.confirmed, finding.note = steps, True, ""
                     return
         finding.confirmed = False
         finding.note = "its replay did not end the same way" if candidates else "no way to it is known"
@@ -47,24 +58,26 @@ class Confirmer:
 
     def suggest(self, finding: Finding) -> None:
         """Until it has been replayed, the likeliest steps."""
-        finding.steps = next((steps for steps, _ in self._candidates(finding)), None)
+        finding.steps = next((one.steps for one in self._candidates(finding)), None)
 
-    def _candidates(self, finding: Finding) -> Iterator[tuple[list[str], list[Control]]]:
-        """Each with the fields and switches that it sets. The app may remember those, so none is taken for granted."""
+    def _candidates(self, finding: Finding) -> Iterator[_Candidate]:
+        """The app may remember its fields and switches, so none is taken for granted: all are set, or all put back."""
         atlas = self._crawl.atlas
         if finding.screen is None:
-            yield [], []
+            yield _Candidate([], [])
         ways = []
         for screen, name in finding.suspects:
             place, way = atlas.places[screen], self._recipes.way(screen)
             if way is not None and ((control := place.controls[name]).selector or control.value):
                 inputs = [one for one in inputs_of(place) if one is not control]
-                ways.append((len(way), [*way, *steps_of(atlas, control, prime=True)], inputs))
-                if inputs:
-                    ways.append((len(way), [*way, *steps_of(atlas, control, prime=False)], []))
-        yield from ((steps, inputs) for _, steps, inputs in sorted(ways, key=lambda way: way[0]))
+                primed = steps_of(atlas, control, prime=True)
+                ways.append((len(way), _Candidate([*way, *primed], inputs)))
+                if undone := {own_step(one): own_step(one, undone=True) for one in inputs}:
+                    steps = [*way, *(undone.get(step, step) for step in primed)]
+                    ways.append((len(way), _Candidate(steps, [], [*way, *steps_of(atlas, control, prime=False)])))
+        yield from (one for _, one in sorted(ways, key=lambda way: way[0]))
         if finding.trail:
-            yield finding.trail, []
+            yield _Candidate(finding.trail, [])
 
     def _cut(self, finding: Finding, steps: list[str], inputs: list[Control]) -> list[str]:
         """A setting is not needed if it happens with that one put back. Any other step is tried by leaving it out."""
@@ -79,7 +92,10 @@ class Confirmer:
             elif len(group) > 1:
                 groups += [group[: len(group) // 2], group[len(group) // 2 :]]
         idle = {
-            step for one in inputs if place and own_step(one) in undone for step in (*reach(place, one), own_step(one))
+            step
+            for one in inputs
+            if place and own_step(one) in undone
+            for step in (*reach(place, one), f"scroll_to {one.selector}", own_step(one))
         }
         shorter = [step for step in steps[:-1] if step not in idle] + steps[-1:]
         if not any(step.startswith("type ") for step in shorter):

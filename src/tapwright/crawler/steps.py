@@ -53,7 +53,16 @@ def steps_of(atlas: Atlas, control: Control, prime: bool | None = None) -> list[
     inputs = (
         [one for one in inputs_of(place) if one is not control] if (control.primed if prime is None else prime) else []
     )
-    steps = [step for one in inputs for step in (*reach(place, one), own_step(one))]
+    steps: list[str] = []
+    for one in inputs:
+        steps += [*(list(reach(place, one)) or _scroll_back(one, steps)), own_step(one)]
     if any(one.gesture is Gesture.TYPE for one in inputs) and control.gesture is not Gesture.ENTER:
         steps.append("hide_keyboard")
-    return [*steps, *(step for step in reach(place, control) if step not in steps), own_step(control)]
+    way = [step for step in reach(place, control) if step not in steps]
+    return [*steps, *(way or _scroll_back(control, steps)), own_step(control)]
+
+
+def _scroll_back(control: Control, earlier: list[str]) -> list[str]:
+    """What showed at first may be out of view once an earlier step has scrolled."""
+    aimed = control.selector and control.gesture not in (Gesture.SCROLL, Gesture.PAGE, Gesture.ENTER)
+    return [f"scroll_to {control.selector}"] if aimed and any(one.startswith("scroll_to ") for one in earlier) else []

@@ -63,7 +63,8 @@ def command(cli, rig):
 def test_the_hubs_code_reaches_the_phone_with_the_address_that_it_should_dial(rig, hub, dialled, command):
     ended = command("--hub", hub.url + "/", "--name", "pocket", "--address", SECURE)
     assert (ended.returncode, f"paired with {SECURE}" in ended.stdout) == (0, True), ended.stdout + ended.stderr
-    assert hub.requests == [("/devices", "Bearer operator", {"device_id": "pocket"})]
+    plugged = {"serial": rig.virtual.serial, "identity": rig.adb().device.identity}
+    assert hub.requests == [("/devices", "Bearer operator", {"device_id": "pocket", "plugged": plugged})]
     assert dialled == [(SECURE, "ABCD2345")]
     assert "android.permission.POST_NOTIFICATIONS" in rig.virtual.apps[PACKAGE].granted
 
@@ -71,7 +72,7 @@ def test_the_hubs_code_reaches_the_phone_with_the_address_that_it_should_dial(ri
 def test_an_http_address_is_left_to_the_owner_and_the_command_says_so(hub, dialled, command):
     said = command("--hub", hub.url).stdout
     assert [part in said for part in ("not paired yet", "Allow http://", "--address")] == [True] * 3
-    assert (dialled, hub.requests[0][2]) == ([], {})
+    assert (dialled, list(hub.requests[0][2])) == ([], ["plugged"])
 
 
 def test_without_the_operators_token_nothing_is_asked(hub, dialled, command):

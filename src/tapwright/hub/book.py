@@ -85,6 +85,16 @@ class Book:
             connection.execute(tasks.update().where(tasks.c.id == task.id).values(changes))
         vars(task).update(changes)
 
+    def claim(self, task: Task, **changes: Any) -> bool:
+        """Marks it as running, unless a second hub has, as one can start once PostgreSQL has dropped our lock."""
+        changes["status"] = Status.RUNNING
+        with self._engine.begin() as connection:
+            queued = tasks.update().where(tasks.c.id == task.id, tasks.c.status == Status.QUEUED)
+            if not connection.execute(queued.values(changes)).rowcount:
+                return False
+        vars(task).update(changes)
+        return True
+
     def find(self, task_id: str) -> list[Task]:
         return self._select(
             tasks.select().where((tasks.c.id == task_id) | (tasks.c.group_id == task_id)).order_by(tasks.c.number)

@@ -1,5 +1,6 @@
 """The operator's direct use of one phone: its tree, single actions, and the recipe that those add up to."""
 
+import os
 import secrets
 from collections import OrderedDict
 from collections.abc import Iterator, Mapping
@@ -33,6 +34,7 @@ from tapwright.screen.tree import Screen
 
 TREE_TIME, ACTION_TIME = 5.0, 10.0
 _SLOW_DRIVER = 4  # times as long, where one look takes seconds
+_SHORTEST_SECRET = 4
 _PURPOSE = "the hub's console"
 _KEPT_TREES, _KEPT_ACTIONS, _KEPT_MOVES = 4, 256, 200
 
@@ -45,8 +47,12 @@ class Desk:
         self._course = Course(Fence(GUARDED))
         self._trees: OrderedDict[str, View] = OrderedDict()
         self._answers: OrderedDict[str, tuple[object, dict[str, Any]]] = OrderedDict()
-        self.secrets: set[str] = set()
-        """Those that tasks have used on this phone, which its screen may still show."""
+        self.secrets = {value for name, value in os.environ.items() if _is_secret(name, value)}
+        """Those that tasks have used on this phone, also before the hub started. Its screen may still show them."""
+
+    @property
+    def hidden(self) -> list[str]:
+        return [*self.secrets, *self._course.hidden]
 
     def vitals(self) -> dict[str, Any]:
         with ExitStack() as resources:
@@ -83,7 +89,7 @@ class Desk:
 
     def _masks(self) -> Secrets:
         masks = Secrets()
-        for secret in (*self.secrets, *self._course.hidden):
+        for secret in self.hidden:
             masks.add(secret)
         return masks
 
@@ -132,13 +138,21 @@ class Desk:
             with handset.under(Rules(time_limit="limit")), handset.bounded(limit), step(sight_of(phone), text):
                 yield phone
 
+    def answered(
+        self, action_id: str, action_type: str, element_id: str | None, value: str | None
+    ) -> dict[str, Any] | None:
+        """What an action that has run was answered. It may be asked beside another call."""
+        if (known := self._answers.get(action_id)) and known[0] != hash((action_type, element_id, value)):
+            raise Conflict(f"the action `{action_id}` was another one; give each action an id of its own")
+        return known[1] if known else None
+
     def act(self, action_id: str, action_type: str, element_id: str | None, value: str | None) -> dict[str, Any]:
         """Once for each id. The answer has the tree as it is after the action."""
+        if known := self.answered(action_id, action_type, element_id, value):
+            return known
         asked = hash((action_type, element_id, value))  # the value may be a password
-        if action_id in self._answers:
-            if self._answers[action_id][0] != asked:
-                raise Conflict(f"the action `{action_id}` was another one; give each action an id of its own")
-            return self._answers[action_id][1]
+        for earlier in self._course.trail:
+            earlier.in_doubt = False  # the operator has been told, and a new id is their own decision
         clock, failure, tree, done = self._route.clock, None, None, None
         start = clock.now()
         try:
@@ -195,6 +209,11 @@ class Desk:
                     raise
                 raise StepError(Cause.NOT_FOUND, "that element no longer shows as it did; choose it again") from None
         return {"text": Scribe(course, params).recipe(name, description, proof)}
+
+
+def _is_secret(variable: str, value: str) -> bool:
+    """A very short one would blot out unrelated text, so it is masked only once a task has used it."""
+    return variable.startswith("TAPWRIGHT_SECRET_") and len(value) >= _SHORTEST_SECRET
 
 
 def _no_tree(state: str) -> dict[str, Any]:

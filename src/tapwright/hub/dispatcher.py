@@ -19,6 +19,7 @@ from tapwright.hub.fleet import Fleet
 from tapwright.hub.orders import ALL, ANY, Order
 from tapwright.hub.problems import Conflict, Full, Unknown
 from tapwright.hub.station import Assignment, Cluster, Interrupted, NotStarted, Tell
+from tapwright.phone.secrets import MASK
 from tapwright.runs.traces import Trace
 
 MOST_OPEN = 10_000
@@ -36,6 +37,8 @@ class _Open:
     events: deque[dict[str, Any]] = field(default_factory=partial(deque, maxlen=_KEPT_EVENTS))
     listeners: list[Tell] = field(default_factory=list)
     not_before: float = 0.0
+    passed_on: dict[str, str] = field(default_factory=dict)
+    """The phones that did not start it, each with its reason."""
 
 
 class Dispatcher:
@@ -80,13 +83,13 @@ class Dispatcher:
             check(order)
         with self._lock:
             if known := self._book.find(task_id):
-                if known[0].request != request:
+                if not _is_same(known[0].request, request):
                     raise Conflict(f"the task `{task_id}` was another one; give each task an id of its own")
                 return known
             now = self._now()
             parts = {task_id: None if order.device_id == ANY else order.device_id}
             if order.device_id == ALL:
-                parts = {f"{task_id}@{name}": name for name in self._fleet.all()}
+                parts = {f"{task_id}@{name}": name for name in self._fleet.distinct()}
             self.check_phone(order.device_id)
             if not parts:
                 raise Conflict("the hub has no phones")
@@ -117,6 +120,12 @@ class Dispatcher:
                     self._book.update(one.task, cancelling=True)
                     one.stop.set()
 
+    def cancel_queued(self, device_id: str) -> None:
+        with self._lock:
+            for one in list(self._open.values()):
+                if one.task.status is Status.QUEUED and one.task.device_id == device_id:
+                    self._end(one, Status.CANCELLED, Cause.INTERRUPTED, "its phone was revoked before it started")
+
     def listen(self, task_id: str, listener: Tell) -> Callable[[], None] | None:
         """Tells the events so far, then each new one; the last is an `ended`. None for a task that has ended."""
         with self._telling:
@@ -139,35 +148,45 @@ class Dispatcher:
             try:
                 with self._lock:
                     self._release()
-            except SQLAlchemyError:
-                log.exception("the database cannot be written, so no task starts")
+            except Exception:
+                log.exception("no task can be started")
             self._wake.wait(_BEAT)
 
     def _release(self) -> None:
         queued = [one for one in self._open.values() if one.task.status is Status.QUEUED and not self._closing]
         stations = self._fleet.all() if queued else {}
-        free = {name: station for name, station in stations.items() if name not in self._busy and not station.problem}
+        online = [name for name, station in stations.items() if not station.problem]
+        free = {name: stations[name] for name in online if name not in self._busy}
         for one in queued:
             task, now = one.task, self._now()
-            name = task.device_id or next(iter(free), None)
+            # One for any phone tries each in turn. The last that is left takes it, to fail with its own reason.
+            left = [] if task.device_id else [name for name in online if name not in one.passed_on]
+            name = task.device_id or next((name for name in left or free if name in free), None)
             if now >= task.expires:
                 station = stations.get(task.device_id or "")
-                why = (station.problem if station else "no phone was free") or "its phone was busy"
+                why = (station and station.problem) or next(filter(None, reversed(one.passed_on.values())), None)
+                why = why or ("its phone was busy" if station else "no phone was free")
                 self._end(one, Status.EXPIRED, Cause.TIMEOUT, f"it did not start in time, as {why}; send it again")
-            elif name and (station := free.pop(name, None)) and now >= one.not_before:
-                remote = station.kind == "worker"
-                self._book.update(task, status=Status.RUNNING, device_id=name, started=now, remote=remote)
-                self._follow(one, station.run)
+            elif name and (station := free.pop(name, None)) and (now >= one.not_before or name in left):
+                if self._book.claim(task, device_id=name, started=now, remote=station.kind == "worker"):
+                    self._follow(one, station.run, choosy=len(left) > 1)
+                else:
+                    del self._open[task.id]
 
-    def _follow(self, one: _Open, run: Run) -> None:
+    def _follow(self, one: _Open, run: Run, choosy: bool = False) -> None:
         task = one.task
         assert task.device_id
-        self._busy[task.device_id] = one
         if task.cancelling:
             one.stop.set()
-        self._tell(one, {"type": "started", "device_id": task.device_id})
-        assignment = Assignment(task.id, task.device_id, Order.model_validate(task.request), task.expires)
-        threading.Thread(target=self._see_through, args=(one, assignment, run), daemon=True).start()
+        if task.device_id not in one.passed_on:
+            self._tell(one, {"type": "started", "device_id": task.device_id})
+        try:
+            assignment = Assignment(task.id, task.device_id, Order.model_validate(task.request), task.expires, choosy)
+            threading.Thread(target=self._see_through, args=(one, assignment, run), daemon=True).start()
+        except (ValueError, RuntimeError) as error:  # an order of a later release, or no room for a thread
+            self._end(one, Status.FAILED, Cause.INTERNAL_ERROR, f"it could not be started ({type(error).__name__})")
+        else:
+            self._busy[task.device_id] = one
 
     def _see_through(self, one: _Open, assignment: Assignment, run: Run) -> None:
         ending: Callable[[], None]
@@ -177,7 +196,8 @@ class Dispatcher:
             if result.cause == Cause.INTERRUPTED:
                 status = Status.CANCELLED if one.task.cancelling else Status.INTERRUPTED
             ending = partial(self._end, one, status, result.cause, result.error, result.to_dict())
-        except NotStarted:
+        except NotStarted as why:
+            one.passed_on[assignment.device_id] = str(why)
             ending = partial(self._put_back, one)
         except Interrupted as why:
             ending = partial(self._end, one, Status.INTERRUPTED, Cause.INTERRUPTED, _cut_off(str(why)))
@@ -205,9 +225,12 @@ class Dispatcher:
         self._book.update(one.task, status=Status.QUEUED, device_id=wanted, started=None, remote=False)
         one.not_before = self._now() + _BEAT
 
-    def _end(self, one: _Open, status: Status, cause: str | None, error: str | None, result: object = None) -> None:
-        outcome = {"cause": cause, "error": error, "result": result}
-        self._book.update(one.task, status=status, finished=self._now(), outcome=outcome)
+    def _end(self, one: _Open, status: Status, cause: str | None, error: str | None, result: Any = None) -> None:
+        outcome, request = {"cause": cause, "error": error, "result": result}, one.task.request
+        if result and "params" in request:  # one that was typed into a password field has turned out to be a secret
+            hidden = {name: MASK for name in request["params"] if MASK in str(result["params"].get(name))}
+            request = request | {"params": request["params"] | hidden}
+        self._book.update(one.task, status=status, finished=self._now(), outcome=outcome, request=request)
         self.ended[status] += 1
         with self._telling:
             del self._open[one.task.id]
@@ -219,6 +242,11 @@ class Dispatcher:
             one.events.append(event)
             for listener in tuple(one.listeners):
                 listener(event)
+
+
+def _is_same(stored: dict[str, Any], sent: dict[str, Any]) -> bool:
+    hidden = {name: MASK for name, value in stored.get("params", {}).items() if value == MASK}
+    return stored == (sent | {"params": sent["params"] | hidden} if "params" in sent else sent)
 
 
 def _cut_off(why: str) -> str:

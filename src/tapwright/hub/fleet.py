@@ -22,10 +22,12 @@ class Fleet:
 
     def __init__(self) -> None:
         self._stations: dict[str, Station] = {}
+        self._twins: dict[str, str | None] = {}
         self.changed: Callable[[], None] = lambda: None
 
-    def add(self, device_id: str, station: Station) -> None:
-        self._stations[device_id] = station
+    def add(self, device_id: str, station: Station, twin: str | None = None) -> None:
+        """`twin` is the id under which the same phone is listed while adb reaches it."""
+        self._stations[device_id], self._twins[device_id] = station, twin
         self.changed()
 
     def remove(self, device_id: str) -> None:
@@ -41,6 +43,13 @@ class Fleet:
 
     def all(self) -> dict[str, Station]:
         return self._stations.copy()
+
+    def distinct(self) -> list[str]:
+        """Each phone once: of a phone that is listed twice, the id that adb reaches, if it does."""
+        stations = self.all()
+        pairs = [(name, twin) for name in stations if (twin := self._twins.get(name)) and twin in stations]
+        spare = {twin if stations[twin].problem else name for name, twin in pairs}
+        return [name for name in stations if name not in spare]
 
 
 class AttachedPhones:

@@ -1,17 +1,20 @@
 """A phone that this process drives."""
 
 import threading
+import time
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from tapwright.android.lock import Lock
 from tapwright.api.connect import Route
 from tapwright.api.crawl import Expedition
-from tapwright.errors import Cause, DeviceError
+from tapwright.drivers.protocol import Status
+from tapwright.errors import Cause, DeviceError, PhoneError
 from tapwright.hub.desk import Desk
-from tapwright.hub.station import Assignment, Tell
+from tapwright.hub.station import Assignment, NotStarted, Tell
 from tapwright.hub.works import Finder, Workshop
 from tapwright.phone.events import Event, Noted, Recovery, StepFinished, StepStarted, Thought
 from tapwright.phone.phone import Phone, sight_of
@@ -25,8 +28,9 @@ _DESK_WAIT = 15.0
 
 class LocalStation:
     def __init__(self, route: Route, workshop: Workshop, kind: str, problem: Callable[[], str | None]) -> None:
-        self.kind, self._route, self._workshop, self._problem = kind, route, workshop, problem
-        self._desk = Desk(route)
+        # A task waits for its phone in the queue, where it can expire or be cancelled.
+        self.kind, self._route, self._workshop, self._problem = kind, replace(route, wait=0), workshop, problem
+        self._desk = Desk(self._route)
         self._in_use = threading.Lock()
         self._task: str | None = None
         self._screen: Screen | None = None
@@ -40,12 +44,12 @@ class LocalStation:
         self._task, self._screen = assignment.task_id, None
         try:
             with self._in_use, ExitStack() as resources:
+                opened = self._open(assignment, stop, resources)
 
                 def connect() -> Phone:
-                    phone = resources.enter_context(self._route.open(f"the hub's task {assignment.task_id}"))
-                    sight_of(phone).handset.cancelled = stop
-                    resources.callback(lambda: self._desk.secrets.update(sight_of(phone).handset.secrets))
-                    return phone
+                    if isinstance(opened, PhoneError):
+                        raise opened
+                    return opened
 
                 listener = partial(self._hear, tell if work.traced else lambda event: None)
                 outcome = work.run(connect, self._route.clock, listener, assignment.device_id)
@@ -56,6 +60,28 @@ class LocalStation:
         trace = replace(outcome.trace, files={CRAWL_REPORT: (work.folder / "report.html").read_bytes()})
         trace.save(outcome.folder)
         return trace
+
+    def _open(self, assignment: Assignment, stop: threading.Event, resources: ExitStack) -> Phone | PhoneError:
+        """An error that waiting will not cure is returned, to be logged as the task's run."""
+        try:
+            phone = resources.enter_context(self._route.open(f"the hub's task {assignment.task_id}"))
+            handset = sight_of(phone).handset
+            if assignment.choosy and self._is_shut(handset.driver.status()):
+                raise NotStarted("its phone was locked")
+        except PhoneError as error:
+            if error.cause in (Cause.DEVICE_OFFLINE, Cause.DEVICE_BUSY):
+                raise NotStarted(error.message.partition(";")[0]) from None
+            return error
+        if stop.is_set() or time.time() >= assignment.expires:
+            raise NotStarted
+        handset.cancelled = stop
+        for secret in self._desk.hidden:
+            handset.secrets.add(secret)
+        resources.callback(lambda: self._desk.secrets.update(handset.secrets))
+        return phone
+
+    def _is_shut(self, status: Status) -> bool:
+        return status.needs_owner or status.lock in (Lock.SECURE, Lock.UNREADABLE)
 
     def _hear(self, tell: Tell, event: Event) -> None:
         match event:
@@ -73,6 +99,8 @@ class LocalStation:
         call, arguments = request["call"], {key: value for key, value in request.items() if key != "call"}
         if call == "vitals" and self._route.driver != "appium":  # a second Appium session would end the task's
             return self._desk.vitals()
+        if call == "act" and (answered := self._desk.answered(**arguments)):
+            return answered
         if (task := self._task) is None and self._in_use.acquire(timeout=_DESK_WAIT):
             try:
                 answer: dict[str, Any] = getattr(self._desk, call)(**arguments)

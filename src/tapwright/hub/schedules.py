@@ -87,8 +87,8 @@ class Schedules:
         while not stop.wait(1):
             try:
                 self.fire()
-            except sql.exc.SQLAlchemyError:
-                log.exception("the schedules cannot be read")
+            except Exception:
+                log.exception("the schedules cannot be fired")
 
 
 def _described(row: dict[str, Any]) -> dict[str, Any]:

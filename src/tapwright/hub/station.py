@@ -19,6 +19,8 @@ class Assignment:
     order: Order
     expires: float
     """When it may no longer start, on the calendar clock."""
+    choosy: bool = False
+    """Whether another phone could take it, so that a locked one should pass it on."""
 
 
 class Interrupted(Exception):
@@ -26,7 +28,7 @@ class Interrupted(Exception):
 
 
 class NotStarted(Exception):
-    """The task certainly did not begin, and can go back in the queue."""
+    """The task certainly did not begin, and can go back in the queue. Its text, if any, says why."""
 
 
 class Station(Protocol):

@@ -53,7 +53,7 @@ class Tokens:
         hashed = _hash(token)
         if hmac.compare_digest(hashed, self._operator):
             return OPERATOR
-        caller = self._callers.get(hashed)
+        caller = self._callers.get(hashed) or self._callers.get(_hash(token.replace("-", "").upper()))
         row = self._phones.get(caller.device_id) if caller else None
         if not (caller and row) or (caller.role == "code" and self._now() >= row["code_expires"]):
             return None
@@ -62,17 +62,17 @@ class Tokens:
         return caller
 
     def paired(self) -> dict[str, dict[str, Any]]:
-        """What each phone has said of itself; nothing for one that has yet to use its code."""
+        """What each phone has said of itself; no `model` until it has used its code."""
         return {name: row["facts"] for name, row in self._phones.copy().items()}
 
-    def invite(self, device_id: str) -> str:
+    def invite(self, device_id: str, facts: dict[str, Any] | None = None) -> str:
         """A new code. A phone that is paired must be revoked first."""
         code = "".join(secrets.choice(_CODE_LETTERS) for _ in range(8))
         with self._lock:
             old = self._phones.get(device_id)
             if old and old["token_hash"] and not old["code_hash"]:
                 raise Conflict(f"`{device_id}` is paired; revoke it first, or choose another id")
-            row: dict[str, Any] = {"id": device_id, "token_hash": None, "code_hash": _hash(code), "facts": {}}
+            row: dict[str, Any] = {"id": device_id, "token_hash": None, "code_hash": _hash(code), "facts": facts or {}}
             self._store(device_id, row | {"code_expires": self._now() + CODE_SECONDS})
         return f"{code[:4]}-{code[4:]}"
 

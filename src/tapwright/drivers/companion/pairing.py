@@ -12,6 +12,7 @@ from urllib.parse import urlsplit
 
 from tapwright.drivers.adb.driver import AdbDriver
 from tapwright.drivers.companion import PACKAGE
+from tapwright.drivers.protocol import Device
 from tapwright.errors import Cause, DeviceError, StepError, UsageError
 from tapwright.findings import Finding
 
@@ -41,9 +42,10 @@ class Operator:
         if not re.fullmatch("[!-~]+", self.token):
             raise UsageError("set TAPWRIGHT_TOKEN to the hub's operator token")
 
-    def new_code(self, device_id: str | None) -> tuple[str, str]:
+    def new_code(self, device_id: str | None, phone: Device | None = None) -> tuple[str, str]:
         """The id that the hub has set aside, and the code that claims it."""
-        status, answer = self._post("/devices", {"device_id": device_id} if device_id else {})
+        asked = {"device_id": device_id, "plugged": phone and {"serial": phone.serial, "identity": phone.identity}}
+        status, answer = self._post("/devices", {key: value for key, value in asked.items() if value})
         match status, answer:
             case 201, {"device_id": str(given), "code": str(code)}:
                 return given, code
@@ -53,7 +55,7 @@ class Operator:
                 raise UsageError(f"the hub gave no code: {reason}")
         raise UsageError(f"{self.url} answered with status {status} and no code; give --hub the hub's own address")
 
-    def _post(self, path: str, body: dict[str, str]) -> tuple[int, Any]:
+    def _post(self, path: str, body: dict[str, Any]) -> tuple[int, Any]:
         parts = urlsplit(self.url)
         headers = {"Authorization": f"Bearer {self.token}", "Content-Type": "application/json"}
         # urllib would follow a redirect, and take the token along.
@@ -77,7 +79,7 @@ def pair(adb: AdbDriver, operator: Operator, address: str, device_id: str | None
             Cause.COMPANION_UNAVAILABLE,
             "the companion is missing or too old to pair; run `tapwright companion install`",
         )
-    device_id, code = operator.new_code(device_id)
+    device_id, code = operator.new_code(device_id, adb.device)
     yield Finding("hub", "ok", f"gave the code {code} for {device_id}")
     if adb.device.api >= _NOTIFICATION_PERMISSION_FROM_API:
         try:

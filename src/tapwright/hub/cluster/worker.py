@@ -27,7 +27,7 @@ from tapwright.hub.desk import Desk
 from tapwright.hub.fleet import AttachedPhones, Fleet
 from tapwright.hub.local import LocalStation
 from tapwright.hub.orders import Order
-from tapwright.hub.station import Assignment
+from tapwright.hub.station import Assignment, NotStarted
 from tapwright.hub.works import Workshop
 
 _DESK_SLOTS, _MOST_THREADS = 16, 1024
@@ -123,6 +123,8 @@ class _Host:
             assignment = Assignment(asked["task_id"], asked["device_id"], Order(**asked["order"]), expires)
             trace = station.run(assignment, outbox.tell, stop, lambda name: recipe_from(asked["recipes"]))
             return results.packed(trace, outbox.contents())
+        except NotStarted:
+            return NOT_STARTED
         except TapwrightError as error:
             return parcels.pack(parcels.failure(error))
         except Exception as bug:

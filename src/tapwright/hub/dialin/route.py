@@ -19,12 +19,13 @@ from tapwright.hub.dialin.turns import Turns
 
 @dataclass(eq=False)
 class Line:
-    """`stop` is the running task's."""
+    """`stop` is the running task's. `identity` is the phone's over adb, if it was paired that way."""
 
     device: Device
     mailbox: Mailbox
     turns: Turns
     stop: threading.Event = field(default_factory=threading.Event)
+    identity: str | None = None
 
 
 class DialInDriver(CompanionDriver):
@@ -46,8 +47,6 @@ class DialInDriver(CompanionDriver):
 
 @dataclass(frozen=True, kw_only=True)
 class DialInRoute(Route):
-    """It takes no lock on the phone, which no other process can reach by this way."""
-
     line: Line
 
     def adb(self) -> NoReturn:
@@ -55,6 +54,8 @@ class DialInRoute(Route):
 
     def observe(self, resources: ExitStack, purpose: str | None = None) -> Driver:
         line = self.line
+        if purpose and line.identity:
+            self._owner(resources, purpose)(replace(line.device, identity=line.identity))
         link = MailLink(line.mailbox, line.turns, line.stop if purpose else threading.Event(), watching=not purpose)
         resources.callback(link.close)
         client = Client(link, line.device.identity, self.clock)

@@ -5,7 +5,7 @@ import threading
 from typing import Any
 
 from tapwright.api.connect import DEMO, Route
-from tapwright.drivers.protocol import Device
+from tapwright.drivers.protocol import Device, Status, is_clear
 from tapwright.errors import Cause, UsageError
 from tapwright.hub.dialin.mailbox import Mailbox
 from tapwright.hub.dialin.route import DialInRoute, Line
@@ -34,6 +34,9 @@ class DialInStation(LocalStation):
         finally:
             self.route.line.stop = threading.Event()
 
+    def _is_shut(self, status: Status) -> bool:
+        return not is_clear(status)
+
 
 class Switchboard:
     """`like` gives the clock and the policy of recovery."""
@@ -43,30 +46,30 @@ class Switchboard:
         self._lock, self._turns = threading.Lock(), Turns()
         self._stations: dict[str, DialInStation] = {}
         for device_id, facts in tokens.paired().items():
-            if facts:
+            if "model" in facts:
                 self._add(device_id, facts)
 
     def mailbox(self, device_id: str) -> Mailbox | None:
         return station.route.line.mailbox if (station := self._stations.get(device_id)) else None
 
-    def invite(self, device_id: str | None) -> tuple[str, str]:
-        """The phone's id, and its code."""
+    def invite(self, device_id: str | None, plugged: dict[str, str] | None = None) -> tuple[str, str]:
+        """The phone's id, and its code. `plugged` has the `serial` and the `identity` that it has over adb."""
         device_id = device_id or f"phone-{secrets.token_hex(4)}"
         if device_id.lower() in (ANY, ALL, DEMO):
             raise UsageError(f"`{device_id}` has a meaning of its own; choose another id")
         with self._lock:
             if self._fleet.get(device_id) is not self._stations.get(device_id):
                 raise Conflict(f"`{device_id}` is another phone's id; choose another")
-            code = self._tokens.invite(device_id)
+            code = self._tokens.invite(device_id, {"plugged": plugged} if plugged else {})
             self._drop(device_id)
         return device_id, code
 
     def pair(self, device_id: str, facts: dict[str, Any]) -> str:
         """The phone's token."""
         with self._lock:
-            if device_id not in self._tokens.paired():
+            if (known := self._tokens.paired().get(device_id)) is None:
                 raise UsageError("the code has just been revoked; ask for another", Cause.REFUSED)
-            token = self._tokens.redeem(device_id, facts)
+            token = self._tokens.redeem(device_id, facts := known | facts)
             self._drop(device_id)
             self._add(device_id, facts)
         return token
@@ -83,11 +86,13 @@ class Switchboard:
     def _add(self, device_id: str, facts: dict[str, Any]) -> None:
         device = Device(device_id, device_id, facts["model"], facts["android"], facts["api"])
         line = Line(device, Mailbox(lambda: self._fleet.changed()), self._turns)
+        plugged = facts.get("plugged", {})
+        line.identity = plugged.get("identity")
         clock = YieldingClock(self._like.clock, self._turns)
         route = DialInRoute(device_id, "companion", clock=clock, recovery=self._like.recovery, line=line)
         station = self._stations[device_id] = DialInStation(route, self._workshop)
         if self._fleet.get(device_id) is None:  # else it would get the tasks of a phone that has taken the id since
-            self._fleet.add(device_id, station)
+            self._fleet.add(device_id, station, plugged.get("serial"))
 
     def _drop(self, device_id: str) -> None:
         if station := self._stations.pop(device_id, None):

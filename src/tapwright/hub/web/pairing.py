@@ -16,8 +16,16 @@ router = APIRouter()
 Word = Annotated[str, StringConstraints(max_length=100, pattern=r"^[^\x00-\x1f\x7f-\x9f]*$")]
 
 
+class Plugged(Strict):
+    """The same phone as adb knows it, so that it never has two owners."""
+
+    serial: Word
+    identity: Id
+
+
 class Invitation(Strict):
     device_id: Id | None = None
+    plugged: Plugged | None = None
 
 
 class Introduction(BaseModel):
@@ -30,14 +38,15 @@ class Introduction(BaseModel):
 @router.post("/devices", status_code=201)
 def invite_phone(hub: TheHub, invitation: Invitation | None = None) -> dict[str, Any]:
     """A code with which one phone can pair."""
-    device_id, code = hub.switchboard.invite(invitation.device_id if invitation else None)
+    device_id, code = hub.switchboard.invite(**(invitation or Invitation()).model_dump())
     return {"device_id": device_id, "code": code, "expires_in": CODE_SECONDS}
 
 
 @router.delete("/devices/{device_id}", status_code=204)
 def revoke_phone(hub: TheHub, device_id: Key) -> None:
-    """Its token or code stops working at once, and its running task fails."""
+    """Its token or code stops working at once, its running task fails, and those that wait for it are cancelled."""
     hub.switchboard.revoke(device_id)
+    hub.dispatcher.cancel_queued(device_id)
 
 
 @router.post("/pair")

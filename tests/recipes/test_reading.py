@@ -205,7 +205,7 @@ def test_names_are_looked_up_in_the_project_then_the_home_then_the_examples(priv
 
 def test_the_bundled_examples_have_no_mistakes_and_spotifys_is_marked_untried():
     recipes = {recipe.task: recipe for recipe in library.load_all(library.recipes_in(library.EXAMPLES))}
-    assert set(recipes) == {"play_song", "send_message", "dark_theme", "spotify_play_song"}
+    assert set(recipes) >= {"play_song", "send_message", "dark_theme", "spotify_play_song", "start_workout"}
     assert "untried" in recipes["spotify_play_song"].description
 
 

@@ -59,7 +59,7 @@ def test_activities_resolve_and_start_by_package_class_and_link(handset):
     answer = handset.out(f"cmd package resolve-activity --brief --user 0 {launcher} demo.music")
     assert answer.splitlines()[1] == "demo.music/.MainActivity"
     assert handset.out(f"pm resolve-activity --brief {launcher} no.app") == "No activity found\n"
-    assert len(handset.out(f"pm query-activities --components {launcher}").split()) == 3
+    assert len(handset.out(f"pm query-activities --components {launcher}").split()) == 4
     handset.out("am start -n 'com.android.settings/.Settings$DisplaySettingsActivity'")
     assert "Dark theme" in handset.labels()
     handset.out("am start -a android.intent.action.VIEW -d demo://music/search")

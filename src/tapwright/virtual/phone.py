@@ -13,7 +13,7 @@ from typing import Any, Literal
 from tapwright.virtual import shell
 from tapwright.virtual.anr import Hang
 from tapwright.virtual.app import App
-from tapwright.virtual.apps import Launcher, Messages, Music, Settings
+from tapwright.virtual.apps import Launcher, Messages, Music, Settings, Workout
 from tapwright.virtual.captured import CapturedApp
 from tapwright.virtual.commands import PROGRAMS
 from tapwright.virtual.commands.logcat import LogLine
@@ -67,7 +67,7 @@ class VirtualPhone:
         self._timeline = Timeline(self.clock, self._tick)
         self._pids, self._uids = itertools.count(4100, 37), itertools.count(10100)
         self.launcher = Launcher()
-        for app in (self.launcher, Settings(), Music(), Messages()):
+        for app in (self.launcher, Settings(), Music(), Messages(), Workout()):
             self.add_app(app)
         self.start(self.launcher)
 
@@ -128,14 +128,19 @@ class VirtualPhone:
         id: int = 1,
         needs_unlock: Sequence[str] = (),
         needs_text: Sequence[str] = (),
+        ongoing: bool = False,
     ) -> None:
         """`needs_unlock` and `needs_text` name some of the `actions`."""
         with self.current():
             old, now = self.notifications.get((package, id)), self.wall_time()
             created = old.created if old else now
             self.notifications[package, id] = Notification(
-                package, id, title, text, tuple(actions), created, now, tuple(needs_unlock), tuple(needs_text)
+                package, id, title, text, tuple(actions), created, now, tuple(needs_unlock), tuple(needs_text), ongoing
             )
+
+    def cancel_notification(self, package: str, id: int = 1) -> None:
+        with self.current():
+            self.notifications.pop((package, id), None)
 
     def schedule(self, seconds: float, callback: Action) -> None:
         with self._mutex:

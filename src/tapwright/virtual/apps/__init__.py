@@ -4,5 +4,6 @@ from tapwright.virtual.apps.launcher import Launcher
 from tapwright.virtual.apps.messages import Messages
 from tapwright.virtual.apps.music import Music
 from tapwright.virtual.apps.settings import Settings
+from tapwright.virtual.apps.workout import Workout
 
-__all__ = ["Launcher", "Messages", "Music", "Settings"]
+__all__ = ["Launcher", "Messages", "Music", "Settings", "Workout"]

@@ -23,6 +23,7 @@ class Notification:
     updated: float
     needs_unlock: tuple[str, ...] = ()
     needs_text: tuple[str, ...] = ()
+    ongoing: bool = False
 
 
 def key_of(phone: VirtualPhone, posted: Notification) -> str:
@@ -58,7 +59,8 @@ def _uid(phone: VirtualPhone, package: str) -> int:
 def _record(phone: VirtualPhone, posted: Notification) -> list[str]:
     package, updated = posted.package, int(posted.updated * 1000)
     uid, key = _uid(phone, package), key_of(phone, posted)
-    flags = "AUTO_CANCEL" if phone.api >= 35 else "0x10"
+    name, bit = ("ONGOING_EVENT", 0x2) if posted.ongoing else ("AUTO_CANCEL", 0x10)
+    flags = name if phone.api >= 35 else hex(bit)
     intent = f"PendingIntent{{{identity(key)}: PendingIntentRecord{{{identity(package)} {package} broadcastIntent}}}}"
     actions = [f'    [{index}] "{action}" -> {intent}' for index, action in enumerate(posted.actions)]
     content = [

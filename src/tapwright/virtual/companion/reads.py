@@ -96,6 +96,7 @@ def _notifications(request: Request) -> Json:
             "text": seen.text,
             "texts": [text for text in (seen.title, seen.text) if text],
             "redacted": seen is not posted,
+            "ongoing": seen.ongoing,
             "actions": [{"title": title, "needs_unlock": title in seen.needs_unlock} for title in seen.actions],
         }
 

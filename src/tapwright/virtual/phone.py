@@ -31,6 +31,7 @@ from tapwright.virtual.views import Action, Point, Rect, inert
 from tapwright.virtual.windows import SCREEN, Window
 
 State = Literal["device", "offline", "unauthorized"]
+_GLANCE_SECONDS = 0.005  # A test's own clock tells nobody when it moves.
 
 
 class VirtualPhone:
@@ -245,6 +246,14 @@ class VirtualPhone:
             self._mutex.wait(min(moment - self.now(), real_seconds))
         else:
             self.sleep(moment - self.now())
+        self._timeline.catch_up()
+
+    def await_use(self, real_seconds: float) -> None:
+        """As `await_change`, but for a bystander: it never moves the clock."""
+        due = min(self._timeline.next_due, self._screen_off_time())
+        if due < math.inf:
+            real_seconds = min(real_seconds, due - self.now() if self._timeline.is_real else _GLANCE_SECONDS)
+        self._mutex.wait(real_seconds)
         self._timeline.catch_up()
 
     def now(self) -> float:

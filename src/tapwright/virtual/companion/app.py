@@ -1,6 +1,7 @@
 """The companion as the package manager knows it."""
 
 from tapwright.virtual.app import App
+from tapwright.virtual.companion.outbox import Outbox
 from tapwright.virtual.grants import Component
 from tapwright.virtual.views import View, column, text
 
@@ -15,6 +16,9 @@ class CompanionApp(App):
     package = PACKAGE
     label = "Tapwright"
     activity = ".SetupActivity"
+
+    def reset(self) -> None:
+        self.outbox = Outbox()
 
     @property
     def version_code(self) -> int:

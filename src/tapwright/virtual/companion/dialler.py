@@ -6,12 +6,15 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING, Self
 from xml.etree import ElementTree
 
 from tapwright.virtual.commands.properties import properties
 from tapwright.virtual.companion.actions import ACTIONS
+from tapwright.virtual.companion.forwarder import Forwarder
+from tapwright.virtual.companion.listener import record
 from tapwright.virtual.companion.messages import Arguments, Failure, Json
 from tapwright.virtual.companion.outbound import Outbound, pauses, worth_retrying
 from tapwright.virtual.companion.process import Process
@@ -44,6 +47,9 @@ class Dialler:
         self._phone, self._process, self._url = phone, process, url
         self._wait, self._pause, self._retry = wait, pause, retry
         self._hub = Outbound(url, "")
+        self._hub.close()
+        self._followed = process()
+        self._forwarding: tuple[Outbound, Process] | None = None
         self._taken: deque[str] = deque(maxlen=_REMEMBERED)
         self._last_input: str | None = None
         self._watched = False
@@ -63,12 +69,45 @@ class Dialler:
 
     def start(self) -> None:
         self.stop()
-        self._hub = Outbound(self._url, self.token)
+        with self._phone.current():
+            self._hub = Outbound(self._url, self.token, self.offline)
         for job in (self._poll, self._follow_changes):
             threading.Thread(target=job, args=(self._hub,), daemon=True).start()
 
     def stop(self) -> None:
-        self._hub.close()
+        with self._phone.current():
+            self._hub.close()
+
+    @property
+    def offline(self) -> bool:
+        return self._hub.offline
+
+    @offline.setter
+    def offline(self, offline: bool) -> None:
+        with self._phone.current():
+            self._hub.offline = offline
+            if offline:
+                self._hub.cut()
+            else:
+                self._hub.roused.set()
+
+    def follow(self, process: Process | None) -> None:
+        """Called while the phone is held, whenever it may have changed."""
+        hub = self._hub
+        if process is not self._followed:
+            if self._followed:
+                hub.cut()  # Connections die with their process.
+            if process:
+                hub.roused.set()
+            self._followed = process
+        if process is None:
+            return
+        outbox, linked = self._phone.companion.outbox, not hub.closed.is_set()
+        record(process, outbox, linked)
+        if linked and (outbox.packages or len(outbox)) and self._forwarding != (hub, process):
+            self._forwarding = hub, process
+            forwarder = Forwarder(process, hub, partial(self._call, hub, "signals"), self._retry)
+            threading.Thread(target=forwarder.run, daemon=True).start()
 
     def __enter__(self) -> Self:
         return self
@@ -79,6 +118,8 @@ class Dialler:
     def _call(self, hub: Outbound, route: str, body: Json | None = None, wait: float = 0) -> tuple[int, Json]:
         status, answer = hub.call(f"/device/{self.device_id}/{route}", body, wait)
         if status in (401, 403):
+            if answer.get("cause") != "refused":  # A proxy or a captive portal has answered, not the hub.
+                return 0, {}
             self.rejected = True
             hub.close()
         return status, answer
@@ -87,15 +128,30 @@ class Dialler:
         with self._phone.current():
             return self._process()
 
+    def _poll_seconds(self) -> float:
+        with self._phone.current():
+            companion = self._phone.companion
+            watching = companion.installed and companion.outbox.packages
+            return min(self._wait, companion.outbox.heartbeat) if watching else self._wait
+
+    def _take_forward(self, hub: Outbound, forward: Json) -> Process | None:
+        with self._phone.current():
+            if (process := self._process()) and not hub.closed.is_set():
+                self._phone.companion.outbox.watch(forward)
+            return process
+
     def _poll(self, hub: Outbound) -> None:
         acks: list[str] = []
         backoff, known = pauses(self._retry), self._running()
         while not hub.closed.is_set():
-            sent, route = time.monotonic(), f"pending-actions?wait={self._wait:g}&ack={','.join(acks)}"
-            status, answer = self._call(hub, route, wait=self._wait) if self._running() else (0, {})
-            if status != 200 or (process := self._running()) is None:
+            hub.roused.clear()
+            sent, wait = time.monotonic(), self._poll_seconds()
+            route = f"pending-actions?wait={wait:g}&ack={','.join(acks)}"
+            status, answer = self._call(hub, route, wait=wait) if self._running() else (0, {})
+            if status != 200 or (process := self._take_forward(hub, answer.get("forward") or {})) is None:
                 self._watched = False
-                hub.closed.wait(next(backoff))
+                if not hub.closed.is_set() and hub.roused.wait(next(backoff)):
+                    backoff = pauses(self._retry)
                 continue
             if process is not known:
                 known, self._last_input = process, None

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from tapwright.virtual.companion import server
 from tapwright.virtual.companion.app import LISTENER, PACKAGE, PROTOCOL, SERVICE, VERSION, CompanionApp
 from tapwright.virtual.companion.dialler import Dialler
+from tapwright.virtual.companion.outbox import Outbox
 from tapwright.virtual.companion.process import Process
 from tapwright.virtual.views import inert
 
@@ -30,6 +31,8 @@ class Companion:
         self.request_seconds = 3.0
         self._phone = phone
         self._process: Process | None = None
+        self._dialler: Dialler | None = None
+        self._kept_dead = False  # Nothing restarts the process for the listener's sake.
         self._due: dict[str, float] = {}  # When each binding that is under way completes.
 
     # Controls for tests.
@@ -52,16 +55,35 @@ class Companion:
         with self._phone.current():
             if app := self._phone.apps.get(PACKAGE):
                 self._phone.stop(app)
-                self.crashed = not restart
+                self.crashed, self._kept_dead = not restart and SERVICE in self._phone.grants.services, not restart
                 self._due.clear()
                 self.update()
 
+    def revive(self) -> None:
+        """Start the process again, with whatever it is allowed bound at once."""
+        with self._phone.current():
+            if self.installed:
+                self.crashed = False
+                self._due = {"service": self._phone.now(), "listener": self._phone.now()}
+                self._start()
+
     def dial(self, url: str, code: str, *, wait: float = 25, pause: float = 0, retry: float = 1) -> Dialler:
-        """Pair with a hub, and serve it until the dialler is stopped."""
+        """Pair with a hub, and serve it until the dialler is stopped. It replaces any earlier pairing."""
         dialler = Dialler(self._phone, lambda: self._process, url, wait, pause, retry)
         dialler.pair(code)
-        dialler.start()
+        with self._phone.current():
+            if self._dialler:
+                self._dialler.stop()
+            if self.installed:
+                self.outbox.reset()  # What one hub asked for is not for the next.
+            self._dialler = dialler
+            dialler.start()
         return dialler
+
+    @property
+    def outbox(self) -> Outbox:
+        """It is among the app's data, so there is none until the app is installed."""
+        return cast(CompanionApp, self._phone.apps[PACKAGE]).outbox
 
     @property
     def installed(self) -> bool:
@@ -95,7 +117,8 @@ class Companion:
 
     @battery_exempt.setter
     def battery_exempt(self, exempt: bool) -> None:
-        (self._phone.grants.battery_exempt.add if exempt else self._phone.grants.battery_exempt.discard)(PACKAGE)
+        with self._phone.current():
+            (self._phone.grants.battery_exempt.add if exempt else self._phone.grants.battery_exempt.discard)(PACKAGE)
 
     # For commands, which run while the phone is held.
 
@@ -120,25 +143,30 @@ class Companion:
         return 7701 if self._start().tokens.add(extras, self._phone.now()) else 7702
 
     def update(self) -> None:
-        """Bring the process and its bindings in line with the settings and the time."""
+        """Bring the process and its bindings in line with the settings and the time, and record what has changed."""
+        self._update_bindings()
+        if self._dialler:
+            self._dialler.follow(self._process)
+
+    def _update_bindings(self) -> None:
         phone, app = self._phone, self._phone.apps.get(PACKAGE)
         if self._process and (app is None or app.pid != self._process.pid):
             del phone.sockets[SOCKET]
             self._process.end()
             self._process = None
         if app is None:
-            self.crashed = False
+            self.crashed = self._kept_dead = False
             self._due.clear()
             return
         if self._blocked():
             phone.grants.disable_services(PACKAGE)
         enabled = SERVICE in phone.grants.services
-        self.crashed &= enabled
+        if self.crashed and not enabled:
+            self.crashed = self._kept_dead = False
         old = self._process
         wanted = enabled and not self.crashed and not phone.dumping
         service = self._bind("service", wanted, bool(old and old.service), stuck=self.broken)
-        # After a crash nothing restarts the process for the listener's sake.
-        wanted = LISTENER in phone.grants.listeners and not (self.crashed and app.pid is None)
+        wanted = LISTENER in phone.grants.listeners and not ((self.crashed or self._kept_dead) and app.pid is None)
         listener = self._bind("listener", wanted, bool(old and old.listener))
         if service or listener or app.pid is not None:
             process = self._start()
@@ -166,6 +194,7 @@ class Companion:
         if self._process is None:
             app = self._phone.apps[PACKAGE]
             self._phone.spawn(app)
+            self._kept_dead = False
             self._process = Process(self._phone, app.pid)
             self._phone.sockets[SOCKET] = partial(server.serve, self._process)
         return self._process

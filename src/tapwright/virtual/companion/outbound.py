@@ -25,25 +25,30 @@ def pauses(first: float) -> Iterator[float]:
 
 
 class Outbound:
-    def __init__(self, url: str, token: str) -> None:
+    def __init__(self, url: str, token: str, offline: bool = False) -> None:
         self._url, self._token = urlsplit(url), token
         self._open: set[socket.socket] = set()
+        self.offline = offline
         self.closed = threading.Event()
+        self.roused = threading.Event()  # There is no point in waiting out a pause.
 
     def call(self, path: str, body: Json | None = None, wait: float = 0) -> tuple[int, Json]:
         """The status is 0 if no answer came."""
+        if self.offline:
+            return 0, {}
         kind = HTTPSConnection if self._url.scheme == "https" else HTTPConnection
         http, sock = kind(self._url.netloc, timeout=wait + _PATIENCE), None
         headers = {"Authorization": f"Bearer {self._token}", "Content-Type": "application/json"}
         try:
             http.connect()
             self._open.add(sock := http.sock)
-            if self.closed.is_set():
+            if self.closed.is_set() or self.offline:
                 return 0, {}
             method, data = ("GET", None) if body is None else ("POST", json.dumps(body).encode())
             http.request(method, self._url.path.rstrip("/") + path, data, headers)
             with http.getresponse() as response:
-                return response.status, json.loads(response.read())
+                answer = json.loads(response.read())
+                return (response.status, answer) if isinstance(answer, dict) else (0, {})
         except (OSError, HTTPException, ValueError):
             return 0, {}
         finally:
@@ -52,6 +57,11 @@ class Outbound:
 
     def close(self) -> None:
         self.closed.set()
+        self.roused.set()
+        self.cut()
+
+    def cut(self) -> None:
+        """Drop the requests that are under way."""
         for sock in self._open.copy():
             with suppress(OSError):
                 sock.shutdown(socket.SHUT_RDWR)

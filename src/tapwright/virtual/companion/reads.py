@@ -5,8 +5,9 @@ import io
 from collections.abc import Callable, Mapping
 from dataclasses import asdict
 
-from tapwright.virtual.commands import notification, screencap
+from tapwright.virtual.commands import screencap
 from tapwright.virtual.companion.facts import facts
+from tapwright.virtual.companion.listener import describe_notification, describe_session
 from tapwright.virtual.companion.messages import Failure, Json
 from tapwright.virtual.companion.request import Request
 from tapwright.virtual.companion.tree import Screen
@@ -71,37 +72,13 @@ def _screenshot(request: Request) -> Json:
 
 def _media(request: Request) -> Json:
     request.process.need_listener()
-    sessions = [
-        {
-            "package": app.package,
-            "state": 3 if media.playing else 2,
-            "title": media.title,
-            "artist": media.artist,
-            "album": media.album,
-        }
-        for app in request.phone.apps.values()
-        if (media := app.session)
-    ]
+    sessions = [describe_session(app.package, app.session) for app in request.phone.apps.values() if app.session]
     return {"changes": request.process.count_changes(), "sessions": sessions}
 
 
 def _notifications(request: Request) -> Json:
-    def describe(posted: notification.Notification) -> Json:
-        seen = notification.redacted(request.phone, posted)
-        return {
-            "key": notification.key_of(request.phone, seen),
-            "package": seen.package,
-            "posted_ms": int(seen.updated * 1000),
-            "title": seen.title,
-            "text": seen.text,
-            "texts": [text for text in (seen.title, seen.text) if text],
-            "redacted": seen is not posted,
-            "ongoing": seen.ongoing,
-            "actions": [{"title": title, "needs_unlock": title in seen.needs_unlock} for title in seen.actions],
-        }
-
     request.process.need_listener()
-    described = [describe(posted) for posted in request.phone.notifications.values()]
+    described = [describe_notification(request.phone, posted) for posted in request.phone.notifications.values()]
     return {"changes": request.process.count_changes(), "notifications": described}
 
 

@@ -1,0 +1,48 @@
+"""What the notification listener sees, and its record of the watched apps' changes."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from tapwright.virtual.commands.notification import Notification, key_of, redacted
+from tapwright.virtual.companion.messages import Json
+
+if TYPE_CHECKING:
+    from tapwright.virtual.app import MediaSession
+    from tapwright.virtual.companion.outbox import Outbox
+    from tapwright.virtual.companion.process import Process
+    from tapwright.virtual.phone import VirtualPhone
+
+
+def describe_notification(phone: VirtualPhone, posted: Notification) -> Json:
+    seen = redacted(phone, posted)
+    return {
+        "key": key_of(phone, seen),
+        "package": seen.package,
+        "posted_ms": int(seen.updated * 1000),
+        "title": seen.title,
+        "text": seen.text,
+        "texts": [text for text in (seen.title, seen.text) if text],
+        "redacted": seen is not posted,
+        "ongoing": seen.ongoing,
+        "actions": [{"title": title, "needs_unlock": title in seen.needs_unlock} for title in seen.actions],
+    }
+
+
+def describe_session(package: str, media: MediaSession) -> Json:
+    state = 3 if media.playing else 2
+    return {"package": package, "state": state, "title": media.title, "artist": media.artist, "album": media.album}
+
+
+def record(process: Process, outbox: Outbox, linked: bool) -> None:
+    """Append an entry for each watched app that differs from its last one, or that was out of sight since."""
+    phone, before = process.phone, process.recorded
+    process.recorded = {}
+    for package in outbox.packages if linked and process.listener else ():
+        posted = [each for each in phone.notifications.values() if each.package == package]
+        media = phone.apps[package].session if package in phone.apps else None
+        process.recorded[package] = (posted, media)
+        if before.get(package) != (posted, media):
+            notifications = [describe_notification(phone, each) for each in posted]
+            sessions = [describe_session(package, media)] if media else []
+            outbox.append({"package": package, "notifications": notifications, "sessions": sessions})

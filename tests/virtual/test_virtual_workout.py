@@ -1,0 +1,107 @@
+"""The workout app, and ongoing notifications."""
+
+import pytest
+
+PACKAGE = "demo.workout"
+TIMES = "\N{MULTIPLICATION SIGN}"
+
+
+@pytest.fixture
+def app(handset):
+    handset.tap("Workout")
+    return handset.app(PACKAGE)
+
+
+def shown(handset):
+    with handset.current():
+        posted = handset.notifications.get((PACKAGE, 1))
+    return posted and (posted.title, posted.text, posted.actions)
+
+
+def by_id(handset):
+    return {node.get("resource-id").partition("/")[2]: node.get("text") for node in handset.dump().iter("node")}
+
+
+def test_the_screen_and_the_notification_follow_the_buttons(handset, app):
+    app.rest_seconds = 0
+    assert (shown(handset), app.progress) == (None, None)
+    handset.tap("Start workout", *["Finish set"] * 4, "Skip set", "Finish set")
+    assert shown(handset) == ("Bench press", f"Set 2 of 5 · 60 kg {TIMES} 8 · 5 done", ("Finish set", "Skip set"))
+    assert handset.labels() == [
+        *("Exercise", "Bench press", "Progress", "Set 2 of 5", "Load", f"60 kg {TIMES} 8", "Logged", "5 done"),
+        *("Finish set", "Skip set", "End workout"),
+    ]
+    assert app.finished[-2:] == [("Squat", 4, 80, 5), ("Bench press", 1, 60, 8)]
+    app.start()
+    assert app.progress == {
+        "exercise": "Bench press",
+        "set": 2,
+        "sets": 5,
+        "weight": 60,
+        "reps": 8,
+        "done": 5,
+        "rest": None,
+    }
+
+
+def test_it_stays_on_the_last_set_without_buttons_until_it_is_ended(handset, app):
+    app.start()
+    for _ in range(31):
+        app.finish_set()
+    assert shown(handset) == ("Biceps curl", f"Set 5 of 5 · 12.5 kg {TIMES} 12 · 30 done", ())
+    assert len(set(app.finished)) == len(app.finished) == 30
+    assert "Finish set" not in handset.labels()
+    handset.tap("End workout")
+    assert (shown(handset), app.progress) == (None, None)
+
+
+def test_the_rest_counts_down_and_keeps_a_dump_from_going_idle(handset, app):
+    app.start()
+    app.finish_set()
+    handset.clock.sleep(1)
+    assert shown(handset)[1].endswith("1 done · Rest 1:29")
+    assert [view.text for view in app.home().walk() if view.id == "rest"] == ["Rest 1:29"]
+    assert b"could not get idle state" in handset.shell("uiautomator dump").stderr
+    app.finish_set()
+    handset.clock.sleep(89)
+    assert app.progress["rest"] == 1
+    handset.clock.sleep(1)
+    assert shown(handset)[1].endswith("2 done") and "rest" not in by_id(handset)
+
+
+@pytest.mark.parametrize("control", ["skip_set", "end"])
+def test_moving_on_ends_the_rest(handset, app, control):
+    app.start()
+    app.finish_set()
+    getattr(app, control)()
+    assert "rest" not in by_id(handset)
+    handset.clock.sleep(2)
+    assert "Rest" not in str(shown(handset))
+
+
+def test_an_update_changes_the_wording_or_the_ids(handset, app):
+    app.start()
+    app.reword(True)
+    assert shown(handset)[1] == "1/5 — 5 reps @ 80kg (0 ✓)"
+    labels = handset.labels()
+    assert by_id(handset).keys() >= {"exercise", "set", "load", "done"}
+    app.rename_ids(True)
+    assert not by_id(handset).keys() & {"exercise", "set", "load", "done"} and handset.labels() == labels
+    app.reword(False)
+    app.rename_ids(False)
+    assert shown(handset)[1].startswith(by_id(handset)["set"])
+
+
+@pytest.mark.parametrize(("api", "ongoing", "other"), [(34, "0x2", "0x10"), (35, "ONGOING_EVENT", "AUTO_CANCEL")])
+def test_dumpsys_flags_an_ongoing_notification_until_it_is_cancelled(handset_on, api, ongoing, other):
+    handset = handset_on(api)
+
+    def flags():
+        lines = handset.out("dumpsys notification --noredact").splitlines()
+        return sorted(line.strip().removeprefix("flags=") for line in lines if line.strip().startswith("flags="))
+
+    handset.notify("demo.messages", "Call", "0:12", id=7, ongoing=True)
+    handset.notify("demo.messages", "Ana", "Hi")
+    assert flags() == sorted([ongoing, other])
+    handset.cancel_notification("demo.messages", 7)
+    assert flags() == [other]

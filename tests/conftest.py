@@ -7,6 +7,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tests import robolectric  # noqa: F401  (it reads its settings before `private_home` hides them)
+from tests.programs import require
 from tests.rig import Rig
 
 pytest_plugins = ["pytester"]
@@ -72,6 +73,18 @@ def either(request, rig_on):
 @pytest.fixture(params=["adb", "companion", "appium"])
 def every(request, rig_on):
     return rig_on(driver=request.param)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Not for the whole session, since Playwright keeps an event loop running on this thread while it is open."""
+    from playwright.sync_api import sync_playwright
+
+    chromium = require("chromium")
+    with sync_playwright() as playwright:
+        # A name for loopback that the browser does not count as secure, as it would not a hub on the LAN.
+        options = ["--host-resolver-rules=MAP hub.test 127.0.0.1", "--no-proxy-server"]
+        yield playwright.chromium.launch(executable_path=chromium, args=options)
 
 
 @pytest.fixture

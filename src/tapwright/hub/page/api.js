@@ -1,0 +1,33 @@
+// Talking to the hub, with the token from the page's own address, /page/TOKEN/.
+
+export const TOKEN = decodeURIComponent(location.pathname.split("/")[2]);
+export const PATIENCE = 10;
+
+export const route = (watch, ...parts) => `/watches/${[watch, ...parts].map(encodeURIComponent).join("/")}`;
+
+/** A page on plain HTTP has no crypto.randomUUID. */
+export const newId = () => Array.from(crypto.getRandomValues(new Uint32Array(4)), part => part.toString(36)).join("-");
+
+/** A failure has a `status` only if the hub itself refused, and not a proxy or a Wi-Fi's login page. */
+export async function call(address, {body, seconds = PATIENCE, stop = new AbortController()} = {}) {
+  const timer = setTimeout(() => stop.abort(), seconds * 1000);
+  let response, answer;
+  try {
+    response = await fetch(address, {
+      method: body ? "POST" : "GET",
+      headers: {Authorization: `Bearer ${TOKEN}`, ...(body && {"Content-Type": "application/json"})},
+      body: body && JSON.stringify(body),
+      credentials: "omit",
+      signal: stop.signal,
+    });
+    answer = await response.json();
+  } catch {
+    throw new Error("This device cannot reach the hub.");
+  } finally {
+    clearTimeout(timer);
+  }
+  if (response.ok) return answer;
+  throw Object.assign(new Error(answer?.error ?? `The hub answered ${response.status}.`), {
+    status: answer?.cause && response.status,
+  });
+}

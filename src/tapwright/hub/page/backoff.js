@@ -1,0 +1,31 @@
+// Waiting between tries.
+
+const FIRST = 500,
+  LONGEST = 15_000;
+
+export class Backoff {
+  #pause = FIRST;
+  #wake;
+
+  constructor() {
+    addEventListener("online", () => this.reset());
+    document.addEventListener("visibilitychange", () => this.reset());
+  }
+
+  reset() {
+    this.#pause = FIRST;
+    this.#wake?.();
+  }
+
+  /** Until `reset`. */
+  idle() {
+    return new Promise(wake => (this.#wake = wake));
+  }
+
+  /** Longer each time, and by chance a little shorter, so that clients do not all return at once. */
+  wait() {
+    const pause = this.#pause * (1 - Math.random() / 4);
+    this.#pause = Math.min(this.#pause * 2, LONGEST);
+    return new Promise(wake => setTimeout((this.#wake = wake), pause));
+  }
+}

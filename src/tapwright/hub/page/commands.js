@@ -1,0 +1,36 @@
+// The watch's commands. A press that came late would do something else than was meant, so none is ever sent again.
+
+import {call, newId, route} from "./api.js";
+import {$, copy, DOUBLE_TAP, list, say} from "./dom.js";
+
+const SECONDS = {button: 30, recipe: 180};
+
+async function failureOf(watch, {name, kind}) {
+  try {
+    const task = await call(route(watch, "commands", name), {body: {command_id: newId()}, seconds: SECONDS[kind]});
+    return task.status !== "completed" && (task.error ?? task.status);
+  } catch (error) {
+    return error.status ? error.message : "the hub did not answer, so it may or may not have happened";
+  }
+}
+
+export function drawCommands(about, online) {
+  const buttons = $("commands"),
+    enable = button => (button.disabled = !buttons.online || button.ariaBusy === "true");
+  buttons.online = online;
+  list(buttons, about.commands, command => {
+    const button = say(copy("command"), command.label);
+    button.onclick = async () => {
+      button.ariaBusy = button.disabled = true;
+      say($("outcome"), "");
+      const rested = new Promise(wake => setTimeout(wake, DOUBLE_TAP)),
+        failure = await failureOf(about.watch_id, command);
+      if (failure) say($("outcome"), `${command.label}: ${failure}`).scrollIntoView({block: "nearest"});
+      await rested;
+      button.ariaBusy = false;
+      enable(button);
+    };
+    return button;
+  });
+  for (const button of buttons.children) enable(button);
+}

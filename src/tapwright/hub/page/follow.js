@@ -1,0 +1,46 @@
+// Reads from the hub for as long as the page shows: what the watch is, its state, and the open activity's record.
+
+import {call, PATIENCE, route} from "./api.js";
+import {Backoff} from "./backoff.js";
+
+const POLL = 15,
+  ABOUT_LASTS = 300_000;
+
+async function readRecord(watch, queue, activity, sent) {
+  if (!sent.length && JSON.stringify(activity) === JSON.stringify(queue.record?.activity ?? null)) return;
+  const answer = activity && (await call(route(watch, "activities", activity.activity_id)));
+  await queue.settle(sent, answer && {activity, events: answer.events});
+}
+
+/** `hear.about` gives the watch's queue. */
+export async function follow(hear) {
+  const backoff = new Backoff();
+  let watch, queue, version, asked, stop;
+  // A poll that was open when the network changed or the page slept may be dead without knowing it.
+  for (const change of ["online", "offline", "visibilitychange"])
+    addEventListener(change, () => stop?.abort("outdated"));
+
+  for (;;) {
+    while (document.hidden) await backoff.idle();
+    stop = new AbortController();
+    try {
+      if (!version || performance.now() - asked > ABOUT_LASTS) {
+        const about = await call("about", {stop});
+        [watch, queue, asked] = [about.watch_id, await hear.about(about), performance.now()];
+      }
+      const sent = queue.having("sent"),
+        wait = version && !sent.length ? POLL : 0;
+      const query = wait ? `?${new URLSearchParams({since: version, wait})}` : "";
+      const state = await call(route(watch, "state") + query, {seconds: wait + PATIENCE, stop});
+      version = state.version;
+      hear.state(state);
+      await readRecord(watch, queue, state.activity, sent);
+      backoff.reset();
+    } catch (error) {
+      if (!error.storage) version = null;
+      if (stop.signal.reason === "outdated") continue;
+      hear.failure(error);
+      await backoff.wait();
+    }
+  }
+}

@@ -1,0 +1,126 @@
+// The form that logs an event, filled in from the plan's step or else from the state.
+
+import {$, DOUBLE_TAP, list, say} from "./dom.js";
+import {inputFor} from "./inputs.js";
+import {progress} from "./plan.js";
+import {label, phrase} from "./words.js";
+
+/** Gives a function that draws it, given the watch's `about`, the state's fields and the events logged so far. */
+export function logger(add) {
+  let given, shape, kind, inputs, steps;
+  let done = [],
+    index,
+    chosen = null, // a step that the user went to
+    held = false, // the user is at work on these values, so nothing replaces them
+    filled,
+    saving = false,
+    pause = null,
+    logged = false;
+
+  const read = () => Object.fromEntries(inputs.map(([name, input]) => [name, input.read()]));
+
+  function release(step = null) {
+    [chosen, held, filled] = [step, false, null];
+    $("step").ariaExpanded = false;
+  }
+
+  /** The second half of a double tap, or a tap meant for the step that has just gone, must not log this one. */
+  function rest() {
+    clearTimeout(pause);
+    pause = setTimeout(() => {
+      [pause, logged] = [null, false];
+      draw();
+    }, DOUBLE_TAP);
+  }
+
+  function build({events, plan}) {
+    const types = events.map(event => event.type).sort((a, b) => (b === plan?.event) - (a === plan?.event));
+    list($("kind"), types, type => new Option(label(type), type));
+    $("kind").hidden = types.length < 2;
+    kind = events.find(event => event.type === $("kind").value);
+    steps = plan?.event === kind.type ? plan.steps : [];
+    if (shape === (shape = JSON.stringify(kind))) return;
+    const isKey = ([name]) => kind.key.includes(name);
+    inputs = kind.fields.map(field => [field.name, inputFor(field, isKey([field.name]) || !field.optional)]);
+    $("keys").replaceChildren(...inputs.filter(isKey).map(([, input]) => input.node));
+    $("values").replaceChildren(...inputs.filter(one => !isKey(one)).map(([, input]) => input.node));
+    release();
+  }
+
+  function place(events) {
+    const before = done,
+      now = progress(steps, kind.key, events);
+    done = now.done;
+    const ended = before.some(Boolean) && !done.some(Boolean);
+    if (ended || chosen >= steps.length || (!held && done[chosen] && !before[chosen])) release();
+    if (chosen === null && index !== undefined && index !== now.next) rest();
+    index = chosen ?? now.next;
+  }
+
+  function drawStep() {
+    const values = read(),
+      [first, ...others] = kind.fields.filter(field => kind.key.includes(field.name));
+    const count = done.every(Boolean) ? "all done" : `${index + 1}/${steps.length}`;
+    say($("step").firstChild, (first && phrase([first], values)) || label(kind.type));
+    say($("step").lastChild, (done[index] ? "✓ " : "") + [phrase(others, values), count].filter(Boolean).join(" · "));
+    $("step").classList.toggle("done", Boolean(done[index]));
+    $("back").disabled = index === 0;
+    $("forth").disabled = index === steps.length - 1;
+  }
+
+  function draw(news = given) {
+    const {about, fields, events} = (given = news);
+    if (($("logger").hidden = !about.events.length)) return;
+    build(about);
+    place(events.filter(event => event.type === kind.type));
+    const values = steps.length ? {...steps[index], ...done[index]} : fields,
+      filling = JSON.stringify(inputs.map(([name]) => values[name]));
+    if (!held && filled !== filling) for (const [name, input] of inputs) input.write(values[name]);
+    if (!held) filled = filling;
+    $("plan").hidden = !steps.length;
+    $("keys").hidden = steps.length > 0 && $("step").ariaExpanded !== "true";
+    if (steps.length) drawStep();
+    say($("log"), logged ? "✓ Logged" : done[index] ? "Log again" : "Log").disabled = saving || pause !== null;
+    $("logger").ariaBusy = saving;
+    $("log").classList.toggle("done", logged);
+  }
+
+  function hold(showKeys) {
+    [held, chosen] = [true, index ?? null];
+    if (showKeys !== undefined) $("step").ariaExpanded = showKeys;
+    draw();
+  }
+
+  function move(step) {
+    release(step);
+    draw();
+  }
+
+  $("keys").oninput = $("values").oninput = () => hold();
+  $("logger").addEventListener("focusin", ({target}) => target.matches("input") && hold());
+  // The browser cannot point at a wrong value that is hidden.
+  $("keys").addEventListener("invalid", () => hold(true), true);
+  $("step").onclick = () => hold($("keys").hidden);
+  $("back").onclick = () => move(index - 1);
+  $("forth").onclick = () => move(index + 1);
+  $("kind").onchange = () => draw();
+  $("logger").onsubmit = async event => {
+    event.preventDefault();
+    saving = true;
+    hold();
+    try {
+      await add(kind.type, Object.fromEntries(Object.entries(read()).filter(([, value]) => value !== null)));
+      say($("unlogged"), "");
+      logged = true;
+      // With no plan and no news from the phone, the values just typed are the best start for the next event.
+      if (steps.length) release();
+      else held = false;
+      rest();
+    } catch (error) {
+      say($("unlogged"), `Not logged. ${error.message}`).scrollIntoView({block: "nearest"});
+    }
+    saving = false;
+    draw();
+  };
+  return draw;
+}

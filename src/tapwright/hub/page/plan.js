@@ -1,0 +1,27 @@
+// How far the plan has come.
+
+/** The open activity's events, oldest first, as far as this device knows. A finish that waits here has ended it. */
+export function loggedSoFar(recorded, rows) {
+  const own = rows.filter(row => row.status !== "rejected").map(row => row.event);
+  const finish = own.findLastIndex(event => event.type === "finish");
+  if (finish >= 0) return own.slice(finish + 1);
+  const ids = new Set(own.map(event => event.id));
+  return [...recorded.filter(event => !ids.has(event.id)), ...own];
+}
+
+/**
+ * Gives `done`, the values logged for each step or null, and `next`: the first open step after the one logged last.
+ * Steps with the same key are done one after another, and a further event corrects the last of them.
+ */
+export function progress(steps, key, events) {
+  const keyOf = values => JSON.stringify(key.map(name => String(values[name]).trim().toLowerCase()));
+  const places = new Map(),
+    done = steps.map(() => null);
+  steps.forEach((step, index) => places.set(keyOf(step), [...(places.get(keyOf(step)) ?? []), index]));
+  let last = -1;
+  for (const {values} of events) {
+    const alike = places.get(keyOf(values));
+    if (alike) done[(last = alike.length > 1 ? alike.shift() : alike[0])] = values;
+  }
+  return {done, next: [done.indexOf(null, last + 1), done.indexOf(null), last].find(index => index >= 0)};
+}

@@ -1,0 +1,37 @@
+// What outlasts the page. IndexedDB, since localStorage has no transactions and writes to disk seconds later.
+
+let opening;
+
+function open() {
+  return new Promise((resolve, reject) => {
+    const request = indexedDB.open("tapwright-page", 1);
+    request.onupgradeneeded = () => {
+      request.result.createObjectStore("events", {keyPath: "number", autoIncrement: true}).createIndex("watch", "watch");
+      request.result.createObjectStore("notes");
+    };
+    request.onsuccess = () => {
+      request.result.onversionchange = () => request.result.close();
+      resolve(request.result);
+    };
+    request.onerror = () => reject(request.error);
+  });
+}
+
+/** Gives what `work(events, notes)` gave, once all that it asked for has been done. */
+export async function transact(mode, work, durability = "strict") {
+  try {
+    const transaction = (await (opening ??= open())).transaction(["events", "notes"], mode, {durability});
+    const result = work(transaction.objectStore("events"), transaction.objectStore("notes"));
+    await new Promise((resolve, reject) => {
+      transaction.oncomplete = resolve;
+      transaction.onabort = () => reject(transaction.error);
+    });
+    return result;
+  } catch (error) {
+    opening = null; // a browser may close the database under a page that sleeps
+    throw Object.assign(new Error(`This browser's storage is full or blocked (${error?.name}).`), {storage: true});
+  }
+}
+
+export const recall = async key => (await transact("readonly", (_, notes) => notes.get(key))).result;
+export const note = (key, value) => transact("readwrite", (_, notes) => notes.put(value, key), "relaxed");

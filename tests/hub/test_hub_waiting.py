@@ -25,7 +25,7 @@ def get(hub, task):
 
 
 def held(hub, name="one"):
-    return hub.fleet[name]._route.open("a cron job")
+    return hub.fleet[name].route.open("a cron job")
 
 
 def dial(hub, phone, name, **invitation):

@@ -6,6 +6,9 @@ from dataclasses import dataclass
 from tapwright.android.dumpsys import is_whole
 
 _TEXTS = ("title", "title.big", "text", "bigText", "subText", "infoText", "summaryText", "textLines")
+_ONGOING = {"ONGOING_EVENT": 0x2, "FOREGROUND_SERVICE": 0x40}
+# The shell is thought to get the real text. Should a phone hide it there too, only the English wording is known.
+_PLACEHOLDER = "Sensitive notification content hidden"
 _RECORD = re.compile(r"^    NotificationRecord\(0x[0-9a-f]+: pkg=(\S+)", re.MULTILINE)
 # Text is printed as it is and may span lines, so a value runs until the next key at the same depth.
 _EXTRAS = re.compile(r"^( +)extras=\{\n(.*?)^\1\}$", re.MULTILINE | re.DOTALL)
@@ -27,6 +30,7 @@ class Notification:
     """Android 15 and later replace text that holds a one-time code."""
     need_unlock: tuple[str, ...] = ()
     """The actions that open something."""
+    ongoing: bool = False
 
 
 def parse_notifications(dump: str) -> list[Notification] | None:
@@ -45,6 +49,7 @@ def _notification(package: str, body: str) -> Notification:
     updated = re.findall(r"^ +mUpdateTimeMs=(\d+)", body, re.MULTILINE)
     block = _EXTRAS.search(own)
     extras = _extras(block[2]) if block else {}
+    flags = re.search(r"^ +flags=(.*)$", own, re.MULTILINE)
     return Notification(
         key[1] if key else "",
         package,
@@ -53,7 +58,16 @@ def _notification(package: str, body: str) -> Notification:
         extras.get("android.text", ""),
         tuple(dict.fromkeys(text for name in _TEXTS if (text := extras.get(f"android.{name}")))),
         tuple(re.findall(r'^ +\[\d+\] "(.*)" -> ', own, re.MULTILINE)),
+        redacted=extras.get("android.text") == _PLACEHOLDER,
+        ongoing=bool(flags and _is_ongoing(flags[1].strip())),
     )
+
+
+def _is_ongoing(flags: str) -> bool:
+    """They are in hex up to Android 14, and by name after."""
+    if re.fullmatch("0x[0-9a-f]+", flags):
+        return bool(int(flags, 16) & sum(_ONGOING.values()))
+    return not _ONGOING.keys().isdisjoint(flags.split("|"))
 
 
 def _extras(block: str) -> dict[str, str]:

@@ -101,6 +101,10 @@ class Route:
 
         return own
 
+    def lease(self, resources: ExitStack, device: Device, purpose: str) -> None:
+        """Owns a phone that has so far only been observed, until `resources` closes."""
+        self._owner(resources, purpose)(device)
+
     def plain_adb(self, resources: ExitStack, purpose: str | None = None) -> AdbDriver:
         """The adb driver whichever driver was asked for, owning the phone if given a purpose."""
         server = self._server(resources)

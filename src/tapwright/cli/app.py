@@ -17,6 +17,7 @@ from tapwright.cli import (
     recipes,
     running,
     serving,
+    watching,
 )
 from tapwright.cli.options import routed
 from tapwright.cli.output import reporting
@@ -53,7 +54,7 @@ def _add(group: typer.Typer, *commands: Callable[..., int | None]) -> typer.Type
 
 
 _add(app, running.run, recipes.recipes, recipes.check, looking.screen, looking.find, history.runs, history.report)
-_add(app, goals.do, goals.mcp, crawling.crawl, serving.serve, serving.worker)
+_add(app, goals.do, goals.mcp, crawling.crawl, watching.watch, serving.serve, serving.worker)
 _add(app, phones.keyguard, phones.doctor, phones.demo, inventory.apps, inventory.vitals, inventory.checkup)
 
 for _verb in VERBS.values():

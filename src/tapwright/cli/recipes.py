@@ -25,20 +25,30 @@ def recipes(as_json: options.Json = False) -> None:
 
 
 def check(
-    targets: Annotated[list[str], typer.Argument(metavar="FILE|DIR...", help="Recipes, by path or name, or folders.")],
+    targets: Annotated[
+        list[str], typer.Argument(metavar="FILE|DIR...", help="Recipes, their folders, or .watch files.")
+    ],
     as_json: options.Json = False,
 ) -> None:
-    """Report every mistake in recipes, without touching a phone."""
+    """Report every mistake in recipes and watches, without touching a phone."""
     from tapwright.recipes import library
 
     paths: list[Path] = []
-    for target in targets:
+    watches = [target for target in targets if target.endswith(".watch")]
+    for target in watches:
+        from tapwright.watch import library as watch_library
+
+        watch_library.load(watch_library.locate(target))
+    for target in (target for target in targets if target not in watches):
         found = library.recipes_in(Path(target)) if library.is_suite(target) else [library.locate(target)]
         if not found:
             raise UsageError(f"{target} holds no {library.SUFFIX} files")
         paths += found
     library.load_all(paths)
     if as_json:
-        output.document({"ok": True, "files": list(map(str, paths))})
+        output.document({"ok": True, "files": [*watches, *map(str, paths)]})
     else:
-        output.result(f"no mistakes in {len(paths)} recipe{'s' * (len(paths) != 1)}")
+        counts = ((len(paths), "recipe", "recipes"), (len(watches), "watch", "watches"))
+        output.result(
+            f"no mistakes in {' and '.join(f'{n} {one if n == 1 else many}' for n, one, many in counts if n)}"
+        )

@@ -36,6 +36,11 @@ def serve(
         str | None, typer.Option(metavar="URL", envvar="TAPWRIGHT_DATABASE", help="PostgreSQL. Default: a SQLite file.")
     ] = None,
     temporal: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run tasks on workers, through this.")] = None,
+    watch: Annotated[list[str] | None, typer.Option(metavar="FILE", help="Run this watch on the phone of -d.")] = None,
+    alert: Annotated[
+        list[str] | None,
+        typer.Option(metavar="URL", envvar="TAPWRIGHT_ALERT", help="Where watches' alerts go, as Apprise writes it."),
+    ] = None,
     model: options.Model = None,
     base_url: options.BaseUrl = None,
 ) -> None:
@@ -44,7 +49,10 @@ def serve(
         from tapwright.hub.hub import Settings
         from tapwright.hub.web import app
         from tapwright.hub.works import Workshop
+        from tapwright.watch.library import locate
 
+    if watch and len(devices or ()) != 1:
+        raise UsageError("--watch needs one -d; for any other phone, start the watch in the console")
     exposed, token = not _is_loopback(host), os.environ.get("TAPWRIGHT_TOKEN", "").strip()
     if not (token.isascii() and token.isprintable()) or (exposed and 0 < len(token) < _SHORTEST_TOKEN):
         raise UsageError(
@@ -61,7 +69,9 @@ def serve(
         output.progress("the hub is up; in a browser, give the token as the password, with any user name")
         output.result(url)
 
-    settings = Settings(route, devices or [], Workshop(model, base_url), database, temporal)
+    settings = Settings(
+        route, devices or [], Workshop(model, base_url), database, temporal, list(map(locate, watch or ())), alert or []
+    )
     with suppress(KeyboardInterrupt):
         app.serve(settings, app.Door(host, port, allow_host or [], tls_cert, tls_key), announce)
 

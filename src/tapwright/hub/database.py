@@ -54,6 +54,58 @@ schedules = sql.Table(
 settings = sql.Table(
     "settings", metadata, sql.Column("name", sql.Text, primary_key=True), sql.Column("value", sql.Text, nullable=False)
 )
+watches = sql.Table(
+    "watches",
+    metadata,
+    sql.Column("id", sql.Text, primary_key=True),
+    sql.Column("request", sql.JSON, nullable=False),
+    sql.Column("text", sql.Text, nullable=False),
+    sql.Column("resumes", sql.Boolean, nullable=False),
+    sql.Column("memory", sql.JSON, nullable=False),
+)
+clients = sql.Table(
+    "clients",
+    metadata,
+    sql.Column("watch_id", sql.Text, primary_key=True),
+    sql.Column("id", sql.Text, primary_key=True),
+    sql.Column("token_hash", sql.Text, nullable=False),
+)
+activities = sql.Table(
+    "activities",
+    metadata,
+    sql.Column("id", sql.Text, primary_key=True),
+    sql.Column("watch_id", sql.Text, nullable=False, index=True),
+    sql.Column("ended", sql.Double),
+    sql.Column("ended_by", sql.Text),
+    sql.Column("revision", sql.Integer, nullable=False),
+    sql.Column("delivered", sql.Integer, nullable=False),
+)
+events = sql.Table(
+    "events",
+    metadata,
+    sql.Column("number", sql.Integer, primary_key=True),
+    sql.Column("watch_id", sql.Text, nullable=False),
+    sql.Column("origin", sql.Text, nullable=False),
+    sql.Column("id", sql.Text, nullable=False),
+    sql.Column("activity_id", sql.Text, index=True),
+    sql.Column("type", sql.Text, nullable=False),
+    sql.Column("time", sql.Double, nullable=False),
+    sql.Column("earliest", sql.Double, nullable=False),
+    sql.Column("latest", sql.Double, nullable=False),
+    sql.Column("fields", sql.JSON, nullable=False),
+    sql.UniqueConstraint("watch_id", "origin", "id", name="events_once"),
+)
+deliveries = sql.Table(
+    "deliveries",
+    metadata,
+    sql.Column("number", sql.Integer, primary_key=True),
+    sql.Column("watch_id", sql.Text, nullable=False, index=True),
+    sql.Column("kind", sql.Text, nullable=False),
+    sql.Column("lane", sql.Text, nullable=False),
+    sql.Column("key", sql.Text, nullable=False),
+    sql.Column("body", sql.JSON, nullable=False),
+    sql.Column("created", sql.Double, nullable=False),
+)
 
 
 def open_database(url: str | None, resources: ExitStack) -> sql.Engine:

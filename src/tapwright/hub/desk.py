@@ -16,6 +16,7 @@ from tapwright.agent.scribe import Scribe
 from tapwright.agent.view import View
 from tapwright.api.connect import Route
 from tapwright.api.goal import check_distinct
+from tapwright.api.watching import refuse_appium, signals_of
 from tapwright.clock import Deadline
 from tapwright.drivers.companion.installer import Installer
 from tapwright.drivers.protocol import is_clear
@@ -60,6 +61,12 @@ class Desk:
             status, device = driver.status(), driver.device
             facts = {"driver": driver.name, "model": device.model, "android": device.android, "api": device.api}
             return facts | {"lock": status.lock.value, "awake": status.awake, "vitals": asdict(driver.vitals())}
+
+    def signals(self, package: str) -> dict[str, Any]:
+        """One app's notifications and media sessions, for a watch. Empty if they are unreadable."""
+        with ExitStack() as resources:
+            found = signals_of(refuse_appium(self._route).observe(resources), package)
+        return asdict(found) if found else {}
 
     def companion(self) -> dict[str, Any]:
         with ExitStack() as resources:

@@ -111,12 +111,13 @@ class Dispatcher:
             return found
         raise Unknown("task", task_id)
 
-    def cancel(self, task_id: str) -> None:
+    def cancel(self, task_id: str, running: bool = True) -> None:
+        """Without `running`, a task that has started goes on."""
         with self._lock:
             for one in filter(None, (self._open.get(task.id) for task in self.find(task_id))):
                 if one.task.status is Status.QUEUED:
                     self._end(one, Status.CANCELLED, Cause.INTERRUPTED, "it was cancelled before it started")
-                else:
+                elif running:
                     self._book.update(one.task, cancelling=True)
                     one.stop.set()
 

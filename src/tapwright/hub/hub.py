@@ -4,6 +4,7 @@ import os
 import threading
 from contextlib import ExitStack
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from tapwright.api.connect import Route
 from tapwright.errors import needing
@@ -15,6 +16,8 @@ from tapwright.hub.fleet import AttachedPhones, Fleet
 from tapwright.hub.schedules import Schedules
 from tapwright.hub.station import Cluster
 from tapwright.hub.tokens import Tokens
+from tapwright.hub.watching.alerts import Alerts
+from tapwright.hub.watching.watches import Watches
 from tapwright.hub.works import Workshop
 
 
@@ -27,11 +30,15 @@ class Settings:
     workshop: Workshop = field(default_factory=Workshop)
     database: str | None = field(default=None, repr=False)
     temporal: str | None = None
+    watches: list[Path] = field(default_factory=list)
+    """To run on the only one of the `devices`, for as long as this hub does."""
+    alerts: list[str] = field(default_factory=list, repr=False)
 
 
 class Hub:
     def __init__(self, settings: Settings, resources: ExitStack) -> None:
         self.settings = settings
+        alerts = Alerts(settings.alerts)
         engine = open_database(settings.database, resources)
         self.tokens = Tokens(engine, os.environ.get("TAPWRIGHT_TOKEN", "").strip())
         self.fleet, self.book = Fleet(), Book(engine)
@@ -50,5 +57,10 @@ class Hub:
         self.dispatcher.start(cluster)
         resources.callback(self.dispatcher.close)
         resources.callback(self.switchboard.close)
+        self.watches = Watches(engine, self.fleet, self.dispatcher, alerts, self.switchboard.retell)
+        resources.callback(self.watches.close)
+        self.watches.resume()
+        for path in settings.watches:
+            self.watches.put(path.stem, path, settings.devices[0], {}, resumes=False)
         resources.callback((stop := threading.Event()).set)
         threading.Thread(target=self.schedules.keep_firing, args=(stop,), daemon=True).start()

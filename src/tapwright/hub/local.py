@@ -29,8 +29,8 @@ _DESK_WAIT = 15.0
 class LocalStation:
     def __init__(self, route: Route, workshop: Workshop, kind: str, problem: Callable[[], str | None]) -> None:
         # A task waits for its phone in the queue, where it can expire or be cancelled.
-        self.kind, self._route, self._workshop, self._problem = kind, replace(route, wait=0), workshop, problem
-        self._desk = Desk(self._route)
+        self.kind, self.route, self._workshop, self._problem = kind, replace(route, wait=0), workshop, problem
+        self._desk = Desk(self.route)
         self._in_use = threading.Lock()
         self._task: str | None = None
         self._screen: Screen | None = None
@@ -52,7 +52,7 @@ class LocalStation:
                     return opened
 
                 listener = partial(self._hear, tell if work.traced else lambda event: None)
-                outcome = work.run(connect, self._route.clock, listener, assignment.device_id)
+                outcome = work.run(connect, self.route.clock, listener, assignment.device_id)
         finally:
             self._task = self._screen = None
         if not (isinstance(work, Expedition) and work.results):
@@ -64,7 +64,7 @@ class LocalStation:
     def _open(self, assignment: Assignment, stop: threading.Event, resources: ExitStack) -> Phone | PhoneError:
         """An error that waiting will not cure is returned, to be logged as the task's run."""
         try:
-            phone = resources.enter_context(self._route.open(f"the hub's task {assignment.task_id}"))
+            phone = resources.enter_context(self.route.open(f"the hub's task {assignment.task_id}"))
             handset = sight_of(phone).handset
             if assignment.choosy and self._is_shut(handset.driver.status()):
                 raise NotStarted("its phone was locked")
@@ -97,8 +97,10 @@ class LocalStation:
 
     def ask(self, request: dict[str, Any]) -> dict[str, Any]:
         call, arguments = request["call"], {key: value for key, value in request.items() if key != "call"}
-        if call == "vitals" and self._route.driver != "appium":  # a second Appium session would end the task's
+        if call == "vitals" and self.route.driver != "appium":  # a second Appium session would end the task's
             return self._desk.vitals()
+        if call == "signals":
+            return self._desk.signals(**arguments)
         if call == "act" and (answered := self._desk.answered(**arguments)):
             return answered
         if (task := self._task) is None and self._in_use.acquire(timeout=_DESK_WAIT):

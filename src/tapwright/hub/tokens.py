@@ -20,14 +20,17 @@ _CODE_LETTERS = "23456789ABCDEFGHJKMNPQRSTVWXYZ"  # none that looks like another
 
 @dataclass(frozen=True)
 class Caller:
-    role: Literal["operator", "phone", "code"]
-    device_id: str = ""
+    """`subject` is the phone's id, or for a client its watch's."""
+
+    role: Literal["operator", "phone", "code", "client"]
+    subject: str = ""
+    client_id: str = ""
 
 
 OPERATOR = Caller("operator")
 
 
-def _hash(token: str) -> str:
+def hashed(token: str) -> str:
     return hashlib.sha256(token.encode("utf-8", "replace")).hexdigest()
 
 
@@ -42,23 +45,23 @@ class Tokens:
             kept = connection.scalar(sql.select(settings.c.value).where(settings.c.name == "operator"))
             if not (operator or kept):
                 self.shown = secrets.token_urlsafe(24)
-                connection.execute(settings.insert().values(name="operator", value=(kept := _hash(self.shown))))
+                connection.execute(settings.insert().values(name="operator", value=(kept := hashed(self.shown))))
             self._phones = {row["id"]: dict(row) for row in connection.execute(devices.select()).mappings()}
-        self._operator = _hash(operator) if operator else str(kept)
+        self._operator = hashed(operator) if operator else str(kept)
         self._callers: dict[str, Caller] = {}
         for row in self._phones.values():
             self._index(None, row)
 
     def caller(self, token: str) -> Caller | None:
-        hashed = _hash(token)
-        if hmac.compare_digest(hashed, self._operator):
+        digest = hashed(token)
+        if hmac.compare_digest(digest, self._operator):
             return OPERATOR
-        caller = self._callers.get(hashed) or self._callers.get(_hash(token.replace("-", "").upper()))
-        row = self._phones.get(caller.device_id) if caller else None
+        caller = self._callers.get(digest) or self._callers.get(hashed(token.replace("-", "").upper()))
+        row = self._phones.get(caller.subject) if caller else None
         if not (caller and row) or (caller.role == "code" and self._now() >= row["code_expires"]):
             return None
         if caller.role == "phone" and row["code_hash"]:
-            self._change(caller.device_id, code_hash=None)  # once in a phone's life
+            self._change(caller.subject, code_hash=None)  # once in a phone's life
         return caller
 
     def paired(self) -> dict[str, dict[str, Any]]:
@@ -72,12 +75,12 @@ class Tokens:
             old = self._phones.get(device_id)
             if old and old["token_hash"] and not old["code_hash"]:
                 raise Conflict(f"`{device_id}` is paired; revoke it first, or choose another id")
-            row: dict[str, Any] = {"id": device_id, "token_hash": None, "code_hash": _hash(code), "facts": facts or {}}
+            row: dict[str, Any] = {"id": device_id, "token_hash": None, "code_hash": hashed(code), "facts": facts or {}}
             self._store(device_id, row | {"code_expires": self._now() + CODE_SECONDS})
         return f"{code[:4]}-{code[4:]}"
 
     def redeem(self, device_id: str, facts: dict[str, Any]) -> str:
-        self._change(device_id, token_hash=_hash(token := secrets.token_urlsafe(32)), facts=facts)
+        self._change(device_id, token_hash=hashed(token := secrets.token_urlsafe(32)), facts=facts)
         return token
 
     def revoke(self, device_id: str) -> None:

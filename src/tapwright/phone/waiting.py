@@ -71,11 +71,11 @@ def read(sight: Sight, selector: Selector, pattern: str | None, secret: bool, ti
     limit = handset.limit(timeout)
     for screen in sight.screens(limit, selector, judging=True):
         matches = match(screen, selector, handset.rules.row_id)
-        values = {one: value for one in matches if (value := _value(one, pattern)) is not None}
+        values = {one: value for one in matches if (value := value_in(one, pattern)) is not None}
         if secret:
             # Where the pattern missed, the secret is somewhere in the text.
             for one in matches:
-                handset.secrets.add(values.get(one) or _value(one, "(?s).*") or "")
+                handset.secrets.add(values.get(one) or value_in(one, "(?s).*") or "")
         # Rivals that all say the same are no ambiguity.
         found = next(iter(values)) if len(set(values.values())) == 1 else choose(screen, selector, list(values))
         if isinstance(found, Match):
@@ -89,7 +89,7 @@ def read(sight: Sight, selector: Selector, pattern: str | None, secret: bool, ti
     raise sight.missing(found, selector, limit)
 
 
-def _value(found: Match, pattern: str | None) -> str | None:
+def value_in(found: Match, pattern: str | None) -> str | None:
     node = found.node
     if node.editable:
         text = node.value

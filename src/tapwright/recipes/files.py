@@ -1,10 +1,24 @@
 """Reading a file that a user wrote."""
 
+import re
+from collections.abc import Iterator
 from pathlib import Path
 
 from tapwright.errors import Mistake, RecipeError
 
-MAX_BYTES = 256 * 1024
+MAX_BYTES, MAX_LINE = 256 * 1024, 4000
+_BULLET = re.compile(r"[-–—*•]\s*")
+_INVISIBLE = "\ufeff\u200b"
+
+
+def lines_of(text: str) -> Iterator[tuple[int, int, str, str]]:
+    """Each line that is not blank or a comment: its number, its indentation, its dash if any, and the rest."""
+    for number, raw in enumerate(re.split(r"\r\n|\r|\n", text), 1):
+        raw = raw.strip(_INVISIBLE).rstrip()
+        content = raw.lstrip()
+        if content and not content.startswith("#"):
+            bullet = found[0] if (found := _BULLET.match(content)) else ""
+            yield number, len(raw[: len(raw) - len(content)].expandtabs(4)), bullet, content[len(bullet) :]
 
 
 def read_text(path: Path) -> str:

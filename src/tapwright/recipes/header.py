@@ -51,7 +51,7 @@ class Header:
             close = suggestion(key, {*_KEYS, "steps", "finally", "guard", "dismiss"} - {key})
             raise UsageError(f"unknown header line `{word}`{close or '; use one of ' + ', '.join(_KEYS)}")
         if key in _SINGLE:
-            self._set(key, _value(field[2]))
+            self._set(key, value_of(field[2]))
             if key == "app":
                 self._fields |= {"app": Template(self._fields["app"]), "app_line": line}
         else:
@@ -77,7 +77,7 @@ class Header:
         name, equals, default = text.partition("=")
         if _COMMENT.search(name):
             equals = ""
-        name = _value(name)
+        name = value_of(name)
         if not re.fullmatch(NAME, name):
             raise UsageError(
                 f"`{name}` is not a name; give one on each `{key}:` line, in letters, digits and underscores"
@@ -85,7 +85,7 @@ class Header:
         if name in self._params or name in self._secrets:
             raise UsageError(f"`{name}` is declared twice; keep one")
         if key == "param":
-            self._params[name] = _value(default) if equals else None
+            self._params[name] = value_of(default) if equals else None
             return
         self._secrets.append(name)
         if equals:
@@ -107,7 +107,7 @@ class Header:
         )
 
 
-def _value(text: str) -> str:
+def value_of(text: str) -> str:
     """The rest of a line, without its comment. Quotes around all of it come off."""
     text = text.strip()
     if re.fullmatch(rf"[{QUOTES}](\\.|[^\\])*?[{QUOTES}]\s*(#.*)?", text):
@@ -120,9 +120,9 @@ def _value(text: str) -> str:
 def _guard(line: Line, text: str) -> GuardRule:
     found = _GUARD.fullmatch(text)
     tokens = tokenize(found[1]) if found else []
-    if not found or len(tokens) != 1 or not tokens[0].text.strip() or not _value(found[2]):
+    if not found or len(tokens) != 1 or not tokens[0].text.strip() or not value_of(found[2]):
         raise UsageError('write a guard as `guard "TEXT" => what to tell the user`')
-    return GuardRule(line, tokens[0].text, Template(_value(found[2])))
+    return GuardRule(line, tokens[0].text, Template(value_of(found[2])))
 
 
 def _dismissal(line: Line, text: str) -> DismissRule:

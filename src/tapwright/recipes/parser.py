@@ -4,15 +4,13 @@ import re
 from pathlib import Path
 
 from tapwright.errors import Mistake, UsageError
+from tapwright.recipes.files import MAX_LINE, lines_of
 from tapwright.recipes.header import Header, is_header_line
 from tapwright.recipes.model import Line, Recipe
 from tapwright.recipes.statements import Outline, read_block
 from tapwright.recipes.verbs import VERBS
 
-MAX_LINE = 4000
 _SECTION = re.compile(r"(steps|finally)\s*:\s*(#.*)?", re.IGNORECASE)
-_BULLET = re.compile(r"^[-–—*•]\s*")
-_INVISIBLE = "\ufeff\u200b"
 
 
 def parse_recipe(text: str, path: Path) -> tuple[Recipe, list[Mistake]]:
@@ -24,21 +22,16 @@ def parse_recipe(text: str, path: Path) -> tuple[Recipe, list[Mistake]]:
     header = Header()
     sections: dict[str, list[Outline]] = {}
     section: list[Outline] | None = None
-    for number, raw in enumerate(re.split(r"\r\n|\r|\n", text), 1):
-        raw = raw.strip(_INVISIBLE).rstrip()
-        content = raw.lstrip()
-        if not content or content.startswith("#"):
-            continue
+    for number, indent, bullet, step in lines_of(text):
         try:
-            if len(raw) > MAX_LINE:
+            if len(step) > MAX_LINE:
                 raise UsageError(f"the line is longer than the limit of {MAX_LINE} characters")
-            if found := _SECTION.fullmatch(content):
+            if found := _SECTION.fullmatch(bullet + step):
                 repeated = found[1].lower() in sections
                 section = sections.setdefault(found[1].lower(), [])
                 if repeated:
                     raise UsageError(f"`{found[1].lower()}:` is given twice; keep one list")
                 continue
-            step = _BULLET.sub("", content)
             if section is None and step.split()[:1] and step.split()[0].lower() in VERBS:
                 section = sections.setdefault("steps", [])
                 if not mistakes or "`steps`" not in mistakes[-1].message:
@@ -48,7 +41,7 @@ def parse_recipe(text: str, path: Path) -> tuple[Recipe, list[Mistake]]:
             elif is_header_line(step):
                 raise UsageError("this line belongs to the header; move it above `steps:`")
             else:
-                section.append(Outline(len(raw[: len(raw) - len(content)].expandtabs(4)), Line(number, step)))
+                section.append(Outline(indent, Line(number, step)))
         except UsageError as error:
             report(number, error.message)
     if not sections.get("steps") and not mistakes:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tapwright.android.crashes import Crash
 from tapwright.android.keys import KEYS
-from tapwright.android.media import MediaSession, state_name
+from tapwright.android.media import MediaSession
 from tapwright.android.notifications import Notification
 from tapwright.android.packages import App, is_package, split_component
 from tapwright.android.vitals import Vitals
@@ -15,6 +15,7 @@ from tapwright.clock import Clock, Deadline
 from tapwright.drivers.adb.driver import DRAG_MS, LONG_PRESS_MS, AdbDriver
 from tapwright.drivers.companion.client import Client, Declined
 from tapwright.drivers.companion.reader import Reader
+from tapwright.drivers.companion.signals import notification_of, session_of
 from tapwright.drivers.protocol import SECURE_WINDOW, Device, Driver, Look, Stale, Status
 from tapwright.errors import Cause, StepError, suggestion
 from tapwright.geometry import Point
@@ -260,35 +261,14 @@ class CompanionDriver:
             sessions = self.client.read("media")["sessions"]
         except Declined:  # the listener is not allowed, as on Android 8 until its owner allows it
             return self._shell("read media sessions without notification access").media()
-        return [
-            MediaSession(
-                one["package"],
-                state_name(one["state"]),
-                ", ".join(filter(None, (one.get("title"), one.get("artist"), one.get("album")))),
-                active=True,
-            )
-            for one in sessions
-        ]
+        return list(map(session_of, sessions))
 
     def notifications(self) -> list[Notification] | None:
         try:
             posted = self.client.read("notifications")["notifications"]
         except Declined:
             return self._shell("read notifications without notification access").notifications()
-        found = [
-            Notification(
-                one["key"],
-                one["package"],
-                one["posted_ms"] / 1000,
-                one.get("title") or "",
-                one.get("text") or "",
-                tuple(one["texts"]),
-                tuple(action["title"] for action in one["actions"]),
-                bool(one["redacted"]),
-                tuple(action["title"] for action in one["actions"] if action["needs_unlock"]),
-            )
-            for one in posted
-        ]
+        found = list(map(notification_of, posted))
         if self.adb and any(one.redacted for one in found):
             # Android hides one-time codes from each listener, but not from the shell.
             plain = {one.key: one for one in self.adb.notifications() or []}
@@ -326,6 +306,6 @@ class CompanionDriver:
 
 
 def _unredacted(hidden: Notification, plain: Notification | None) -> Notification:
-    if not hidden.redacted or plain is None or plain.text == hidden.text:
+    if not hidden.redacted or plain is None or plain.text == hidden.text or plain.redacted:
         return hidden
     return replace(hidden, title=plain.title, text=plain.text, texts=plain.texts, redacted=False)

@@ -48,6 +48,8 @@ class Mailbox:
         self._polled = float("-inf")
         self.closed: Closure | None = None
         self.trees = Trees()
+        self.forward: object = None
+        """What the phone was last told to forward, if anything."""
         self.uploads = 0
         """How many bodies are on their way in. Only the web server's loop counts them."""
 
@@ -63,6 +65,10 @@ class Mailbox:
             self._waiting.clear()
             if self._poll:
                 self._poll.wake()
+
+    def wake_poll(self) -> None:
+        if poll := self._poll:
+            poll.wake()
 
     # For drivers.
 

@@ -2,6 +2,7 @@
 
 import json
 from base64 import b64decode
+from contextlib import suppress
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
@@ -114,10 +115,43 @@ class _Notification(_Shape):
     texts: list[Text]
     redacted: bool
     actions: list[_Button]
+    ongoing: bool = False
 
 
 class _Notifications(_Changes):
     notifications: Annotated[list[_Notification], Field(max_length=5000)]
+
+
+class Entry(_Shape):
+    """One of an outbox."""
+
+    seq: Number
+    age_ms: Time
+    package: Text
+    notifications: Annotated[list[_Notification], Field(max_length=500)]
+    sessions: Annotated[list[_Session], Field(max_length=100)]
+
+
+class _Lost(_Shape):
+    name: Annotated[str, Field(pattern="^[a-z_]{1,40}$")]
+    remedy: Annotated[Text, AfterValidator(lambda text: text[:300])]
+
+
+class _Numbered(_Shape):
+    model_config = ConfigDict(extra="allow")
+    seq: Number
+
+
+class Batch(_Shape):
+    """Its entries are checked one by one, so that a malformed one does not hold up the rest."""
+
+    outbox: Annotated[str, Field(pattern="^[A-Za-z0-9-]{1,100}$")]
+    entries: Annotated[list[_Numbered], Field(max_length=500)]
+    more: bool
+    dropped: Number
+    listener: bool
+    unlocked: bool
+    lost: Annotated[list[_Lost], Field(max_length=10)]
 
 
 class _App(_Shape):
@@ -172,6 +206,24 @@ _SHAPES: dict[str, type[_Shape]] = {
 }
 
 
+def _first(error: ValidationError) -> ValueError:
+    first = error.errors(include_input=False)[0]
+    return ValueError(f"{'.'.join(map(str, first['loc']))[:80]!a}: {first['msg']}")
+
+
+def batch_in(body: bytes) -> tuple[Batch, list[Entry]]:
+    """A body of `signals`, and those of its entries that are well formed."""
+    try:
+        batch = Batch.model_validate(given := parse(body))
+    except ValidationError as error:
+        raise _first(error) from None
+    entries = []
+    for entry in given["entries"]:
+        with suppress(ValidationError):
+            entries.append(Entry.model_validate(entry))
+    return batch, entries
+
+
 def reply_in(result: dict[str, Any], operation: str) -> Reply:
     """The companion's reply in the body of an `action-result`, with none but the keys that have been checked."""
     try:
@@ -180,7 +232,6 @@ def reply_in(result: dict[str, Any], operation: str) -> Reply:
         if given.success:
             return _SHAPES.get(operation, _Shape).model_validate(reply).model_dump()
     except ValidationError as error:
-        first = error.errors(include_input=False)[0]
-        raise ValueError(f"{'.'.join(map(str, first['loc']))[:80]!a}: {first['msg']}") from None
+        raise _first(error) from None
     code, message = (given.error or "internal")[:60], _mended(reply.get("message"))
     return {"error": code, "message": message[:300] if isinstance(message, str) else code}

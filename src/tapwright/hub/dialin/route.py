@@ -55,7 +55,7 @@ class DialInRoute(Route):
     def observe(self, resources: ExitStack, purpose: str | None = None) -> Driver:
         line = self.line
         if purpose and line.identity:
-            self._owner(resources, purpose)(replace(line.device, identity=line.identity))
+            self.lease(resources, replace(line.device, identity=line.identity), purpose)
         link = MailLink(line.mailbox, line.turns, line.stop if purpose else threading.Event(), watching=not purpose)
         resources.callback(link.close)
         client = Client(link, line.device.identity, self.clock)

@@ -23,16 +23,16 @@ from tapwright.runs.traces import Trace
 
 class DialInStation(LocalStation):
     def __init__(self, route: DialInRoute, workshop: Workshop) -> None:
-        mailbox = route.line.mailbox
+        mailbox = self.mailbox = route.line.mailbox
         super().__init__(route, workshop, "dial-in", lambda: None if mailbox.online else "it has not called lately")
-        self.route = route
+        self._line = route.line
 
     def run(self, assignment: Assignment, tell: Tell, stop: threading.Event, find: Finder = library.named) -> Trace:
-        self.route.line.stop = stop
+        self._line.stop = stop
         try:
             return super().run(assignment, tell, stop, find)
         finally:
-            self.route.line.stop = threading.Event()
+            self._line.stop = threading.Event()
 
     def _is_shut(self, status: Status) -> bool:
         return not is_clear(status)
@@ -50,7 +50,11 @@ class Switchboard:
                 self._add(device_id, facts)
 
     def mailbox(self, device_id: str) -> Mailbox | None:
-        return station.route.line.mailbox if (station := self._stations.get(device_id)) else None
+        return station.mailbox if (station := self._stations.get(device_id)) else None
+
+    def retell(self, device_id: str) -> None:
+        if mailbox := self.mailbox(device_id):
+            mailbox.wake_poll()
 
     def invite(self, device_id: str | None, plugged: dict[str, str] | None = None) -> tuple[str, str]:
         """The phone's id, and its code. `plugged` has the `serial` and the `identity` that it has over adb."""
@@ -81,7 +85,7 @@ class Switchboard:
 
     def close(self) -> None:
         for station in self._stations.copy().values():
-            station.route.line.mailbox.close("stopping")
+            station.mailbox.close("stopping")
 
     def _add(self, device_id: str, facts: dict[str, Any]) -> None:
         device = Device(device_id, device_id, facts["model"], facts["android"], facts["api"])
@@ -98,4 +102,4 @@ class Switchboard:
         if station := self._stations.pop(device_id, None):
             if self._fleet.get(device_id) is station:
                 self._fleet.remove(device_id)
-            station.route.line.mailbox.close("revoked")
+            station.mailbox.close("revoked")

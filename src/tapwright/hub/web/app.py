@@ -14,7 +14,7 @@ from starlette.types import ASGIApp
 
 from tapwright.errors import UsageError
 from tapwright.hub.hub import Hub, Settings
-from tapwright.hub.web import console, dialin, pairing, phones, status, tasks
+from tapwright.hub.web import clients, console, dialin, page, pairing, phones, status, tasks, watches
 from tapwright.hub.web.capacity import spare_the_collector
 from tapwright.hub.web.failures import Json, explain_failures
 from tapwright.hub.web.guard import Guard
@@ -41,12 +41,12 @@ def build(hub: Hub, names: Collection[str] = ()) -> ASGIApp:
     )
     app.state.hub = hub
     explain_failures(app)
-    for part in (tasks, phones, pairing, dialin, status, console):
+    for part in (tasks, phones, pairing, dialin, watches, clients, status, console, page):
         app.include_router(part.router)
     schema = app.openapi()
     schema["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
     schema["security"] = [{"token": []}]
-    return Guard(dialin.shortcut(app), hub.tokens, names)
+    return Guard(dialin.shortcut(app), hub.tokens, hub.watches.clients, names)
 
 
 def serve(settings: Settings, door: Door, on_ready: Callable[[Hub, str], None]) -> None:
@@ -78,6 +78,7 @@ class _Server(uvicorn.Server):
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         """Open polls are answered first, or each would be cut off with a traceback."""
         self._hub.switchboard.close()
+        self._hub.watches.hang_up()
         await super().shutdown(sockets)
 
 

@@ -6,13 +6,15 @@ import time
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
+from sqlalchemy.exc import SQLAlchemyError
 from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from tapwright.hub.dialin.mailbox import Mailbox, Poll
-from tapwright.hub.dialin.replies import parse
+from tapwright.hub.dialin.replies import batch_in, parse
 from tapwright.hub.hub import Hub
 from tapwright.hub.web.capacity import make_room
 from tapwright.hub.web.failures import Json, refusal
@@ -20,6 +22,7 @@ from tapwright.hub.web.failures import Json, refusal
 router = APIRouter(lifespan=make_room)
 LONGEST_POLL = 30.0
 _MOST_UPLOADS, _UPLOAD_TIME = 8, 30.0
+_NOTHING = {"packages": [], "heartbeat_ms": 30_000}
 _SOON = {"Retry-After": "1"}
 _POLL_QUERY = [
     {"name": "wait", "in": "query", "schema": {"type": "number", "minimum": 0, "default": 0}},
@@ -58,7 +61,7 @@ async def pending_actions(request: Request, device_id: str) -> Response:
             woken.clear()
             actions, wake_at = mailbox.collect(poll)
             now = time.monotonic()
-            if actions or now >= end or wake_at == float("-inf"):
+            if actions or now >= end or _forward(request, device_id) != mailbox.forward or wake_at == float("-inf"):
                 break
             alarm = loop.call_later(min(wake_at, end) - now, woken.set)
             await woken.wait()
@@ -68,7 +71,13 @@ async def pending_actions(request: Request, device_id: str) -> Response:
         mailbox.end(poll)
     trees = _open(mailbox).trees
     trees.sweep()
-    return Json({"actions": actions, "watch": trees.watched})
+    forward = mailbox.forward = _forward(request, device_id)
+    return Json({"actions": actions, "watch": trees.watched, "forward": forward or _NOTHING})
+
+
+def _forward(request: Request, device_id: str) -> dict[str, Any] | None:
+    hub: Hub = request.app.state.hub
+    return hub.watches.forward(device_id)
 
 
 async def _hang_up(request: Request, woken: asyncio.Event) -> None:
@@ -115,9 +124,33 @@ async def offer_tree(request: Request, device_id: str) -> Response:
     return Json({})
 
 
+@router.post("/device/{device_id}/signals")
+async def signals(request: Request, device_id: str) -> Response:
+    """For a phone: the oldest `entries` of its outbox, or with none a heartbeat."""
+    hub: Hub = request.app.state.hub
+    body = await _body(request, _mailbox(request, device_id))
+
+    def take() -> dict[str, Any]:
+        try:
+            batch, entries = batch_in(body)
+        except ValueError as error:
+            raise HTTPException(422, f"the body cannot be read: {error}") from None
+        try:
+            return hub.watches.receive(device_id, batch, entries)
+        except SQLAlchemyError:
+            raise HTTPException(503, "the hub cannot record it now", _SOON) from None
+
+    return Json(await run_in_threadpool(take))
+
+
 def shortcut(app: Starlette) -> ASGIApp:
     """Takes a phone's requests past the framework, whose routing and middleware cost more than the routes do."""
-    routes = {"pending-actions": pending_actions, "action-result": action_result, "ui-tree": offer_tree}
+    routes = {
+        "pending-actions": pending_actions,
+        "action-result": action_result,
+        "ui-tree": offer_tree,
+        "signals": signals,
+    }
 
     async def serve(scope: Scope, receive: Receive, send: Send) -> None:
         caller = scope.get("state", {}).get("caller")
@@ -126,7 +159,7 @@ def shortcut(app: Starlette) -> ASGIApp:
             return
         scope["app"] = app
         try:
-            response = await routes[scope["path"].rpartition("/")[2]](Request(scope, receive), caller.device_id)
+            response = await routes[scope["path"].rpartition("/")[2]](Request(scope, receive), caller.subject)
         except HTTPException as error:
             response = refusal(error)
         await response(scope, receive, send)

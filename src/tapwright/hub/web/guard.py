@@ -6,17 +6,25 @@ import re
 import time
 from collections import OrderedDict
 from collections.abc import Callable, Collection
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from tapwright.hub.tokens import Caller, Tokens
+from tapwright.hub.watching.clients import Clients
 from tapwright.hub.web.failures import refusal
 
 BODY, PHONE_BODY = 256 * 1024, 8 * 1024 * 1024
-_PHONE_ROUTE = re.compile(r"(GET /device/([^/]+)/pending-actions|POST /device/([^/]+)/(?:action-result|ui-tree))\Z")
+_PHONE_ROUTE = re.compile(
+    r"(GET /device/([^/]+)/pending-actions|POST /device/([^/]+)/(?:action-result|ui-tree|signals))\Z"
+)
+_CLIENT_ROUTE = re.compile(
+    r"(?:GET /watches/([^/]+)/(?:state|stream|about|activities(?:/[^/]+)?)"
+    r"|POST /watches/([^/]+)/(?:events|commands/[^/]+))\Z"
+)
+_PAGE = re.compile(r"GET /page/([^/]+)(/[^/]*)?\Z")
 _HEADERS = [
     (b"x-content-type-options", b"nosniff"),
     (b"cache-control", b"no-store"),
@@ -41,10 +49,19 @@ class Allowance:
         return level >= 1
 
 
+def _may(caller: Caller, asked: str) -> bool:
+    if of_phone := _PHONE_ROUTE.match(asked):
+        return caller == Caller("phone", of_phone[2] or of_phone[3])
+    if caller.role == "client":
+        return bool((of_watch := _CLIENT_ROUTE.match(asked)) and caller.subject in of_watch.groups())
+    return caller.role == ("code" if asked == "POST /pair" else "operator")
+
+
 class Guard:
     """`hosts` are the names by which the hub may be addressed, besides localhost and any IP address."""
 
-    def __init__(self, app: ASGIApp, tokens: Tokens, hosts: Collection[str]) -> None:
+    def __init__(self, app: ASGIApp, tokens: Tokens, clients: Clients, hosts: Collection[str]) -> None:
+        self._clients = clients
         self._app, self._tokens, self._hosts = app, tokens, {"localhost", *map(str.lower, hosts)}
         self._requests, self._guesses = Allowance(200, 2000), Allowance(1, 30)
 
@@ -76,23 +93,23 @@ class Guard:
     def _admit(self, scope: Scope, headers: Headers) -> int:
         """Gives the most bytes that its body may have."""
         asked = f"{scope['method']} {scope['path']}"
-        self._check_site(headers, opens_console=asked == "GET /")
+        page = _PAGE.match(asked)
+        self._check_site(headers, opens_page=asked == "GET /" or bool(page and page[2] in (None, "/")))
         if asked == "GET /health":
             return 0
-        caller = self._identify(scope, headers)
-        of_phone = _PHONE_ROUTE.match(asked)
-        wanted = Caller("phone", of_phone[2] or of_phone[3]) if of_phone else None
-        if caller != wanted and (wanted or caller.role != ("code" if asked == "POST /pair" else "operator")):
+        # A browser adds no header to a page that it opens or keeps offline, so that has the token in its path.
+        caller = self._identify(scope, Headers({"authorization": f"Bearer {quote(page[1])}"}) if page else headers)
+        if not (caller.role == "client" if page else _may(caller, asked)):
             raise HTTPException(403, "this token is not for that route")
         if not self._requests.take(caller):
             raise HTTPException(429, "too many requests; the limit is 200 a second", {"Retry-After": "1"})
-        limit, length = PHONE_BODY if of_phone else BODY, headers.get("content-length", "")
+        limit, length = PHONE_BODY if caller.role == "phone" else BODY, headers.get("content-length", "")
         if length.isdecimal() and (len(length) > 12 or int(length) > limit):
             raise HTTPException(413, f"the body is larger than the limit of {limit >> 10} KiB")
         scope.setdefault("state", {})["caller"] = caller
         return limit
 
-    def _check_site(self, headers: Headers, opens_console: bool) -> None:
+    def _check_site(self, headers: Headers, opens_page: bool) -> None:
         """Another site's page can make a browser send requests here, also under a name of its own that leads here."""
         host = headers.get("host", "").lower()
         try:
@@ -103,7 +120,7 @@ class Guard:
             raise HTTPException(421, "the hub does not go by that name; add it with --allow-host") from None
         origin, site = headers.get("origin"), headers.get("sec-fetch-site", "none")
         foreign = origin is not None and origin.lower().partition("://")[2] != host
-        if foreign or (site not in ("none", "same-origin") and not opens_console):
+        if foreign or (site not in ("none", "same-origin") and not opens_page):
             raise HTTPException(403, "a page of another site may not use the hub")
 
     def _identify(self, scope: Scope, headers: Headers) -> Caller:
@@ -113,7 +130,8 @@ class Guard:
                 token = base64.b64decode(token).decode(errors="replace").partition(":")[2]
             except ValueError:
                 token = ""
-        caller = self._tokens.caller(token.strip()) if scheme.lower() in ("basic", "bearer") else None
+        token = token.strip() if scheme.lower() in ("basic", "bearer") else ""
+        caller = (token and (self._tokens.caller(token) or self._clients.caller(token))) or None
         address = (scope.get("client") or [None])[0]
         # A code is short enough to guess, so a right one gets no answer either while wrong ones pour in.
         if token and (caller is None or caller.role == "code") and not self._guesses.take(address, caller is None):

@@ -54,5 +54,5 @@ def pair(hub: TheHub, request: Request, phone: Introduction) -> dict[str, Any]:
     """For a phone, with its code as the token."""
     if phone.protocol != PROTOCOL:
         raise UsageError(mismatch(phone.protocol), Cause.COMPANION_MISMATCH)
-    device_id = request.state.caller.device_id
+    device_id = request.state.caller.subject
     return {"device_id": device_id, "token": hub.switchboard.pair(device_id, phone.model_dump())}

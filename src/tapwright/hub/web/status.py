@@ -1,8 +1,9 @@
-"""Health, which needs no token and so tells nothing else, and Prometheus metrics."""
+"""Health, which needs no token and so names nothing, and Prometheus metrics."""
 
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 from fastapi import APIRouter, Response
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Metric, ProcessCollector, generate_latest
@@ -16,8 +17,16 @@ router = APIRouter()
 
 
 @router.get("/health", openapi_extra={"security": []})
-async def health() -> dict[str, str]:
-    return {"status": "ok"}
+async def health(hub: TheHub) -> dict[str, Any]:
+    """With watches, how many are in each state of health. `status` is `degraded` while any is that, or offline."""
+    counts = _watches(hub)
+    status = {"status": "degraded" if counts["degraded"] or counts["offline"] else "ok"}
+    return status | {"watches": counts} if any(counts.values()) else status
+
+
+def _watches(hub: Hub) -> dict[str, int]:
+    counted = Counter(one.follower.outlook.health for one in hub.watches.all())
+    return {name: counted[name] for name in ("ok", "recovered", "degraded", "offline")}
 
 
 @dataclass(eq=False)
@@ -38,7 +47,10 @@ class _Figures:
         )
         for status in (status for status in Status if not status.open):
             ended.add_metric([status], dispatcher.ended[status])
-        yield from (phones, waiting, ended)
+        watches = GaugeMetricFamily("tapwright_watches", "Watches that run.", labels=["health"])
+        for name, count in _watches(self.hub).items():
+            watches.add_metric([name], count)
+        yield from (phones, waiting, ended, watches)
 
 
 @router.get("/metrics", response_class=Response)

@@ -13,7 +13,7 @@ from starlette.responses import HTMLResponse, StreamingResponse
 
 from tapwright.home import home
 from tapwright.hub import works
-from tapwright.hub.book import Status, described
+from tapwright.hub.book import Status, Task, described
 from tapwright.hub.hub import Hub
 from tapwright.hub.local import CRAWL_REPORT
 from tapwright.hub.orders import ID, DeviceId, Line, Order, Strict, TaskOrder
@@ -57,16 +57,21 @@ async def _events(hub: Hub, task_id: str) -> AsyncIterator[dict[str, Any] | None
                 yield event
 
 
+async def awaited(hub: Hub, task_id: str) -> list[Task]:
+    """Its parts, once they have all ended."""
+    async with aclosing(_events(hub, task_id)) as events:  # type: ignore[type-var]
+        async for _ in events:
+            pass
+    return await run_in_threadpool(hub.dispatcher.find, task_id)
+
+
 @router.post("/tasks/mobile", responses={202: {"description": "It has not ended yet."}})
 async def start_task(hub: TheHub, order: TaskOrder, response: Response, wait: bool = True) -> dict[str, Any]:
     """Queues a recipe, a goal or a crawl, and answers when it has ended, or at once with `wait=false`."""
     parts = await run_in_threadpool(hub.dispatcher.submit, order.task_id, order, works.check)
     task_id = parts[0].group_id
     if wait:
-        async with aclosing(_events(hub, task_id)) as events:  # type: ignore[type-var]
-            async for _ in events:
-                pass
-        parts = await run_in_threadpool(hub.dispatcher.find, task_id)
+        parts = await awaited(hub, task_id)
     answer = described(task_id, parts)
     response.status_code = 202 if answer["status"].open else 200
     return answer

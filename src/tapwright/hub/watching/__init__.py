@@ -1,0 +1,1 @@
+"""Watches that the hub runs: their events, activities, deliveries and clients."""

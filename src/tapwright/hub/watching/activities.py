@@ -1,0 +1,162 @@
+"""Filing events under activities, within one transaction.
+
+An activity is what lies between two ends, so events may come in any order and at any time. An end with nothing before
+it is kept too, for the events that are still to come.
+"""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import sqlalchemy as sql
+
+from tapwright.hub.book import moment
+from tapwright.hub.database import activities, events
+from tapwright.watch.changes import Ended
+from tapwright.watch.events import Event, merge, new_id
+from tapwright.watch.model import FINISH, Watch
+
+CONDITION = "condition"
+
+
+@dataclass(eq=False)
+class Activity:
+    """`ended_by` is `condition`, or the origin of a finish event. `delivered` is the revision that the sink has."""
+
+    id: str
+    watch_id: str
+    ended: float | None = None
+    ended_by: str | None = None
+    revision: int = 0
+    delivered: int = 0
+
+    @property
+    def end(self) -> float:
+        return math.inf if self.ended is None else self.ended
+
+
+def events_of(connection: sql.Connection, activity_id: str) -> list[Event]:
+    columns = (events.c[name] for name in ("id", "type", "origin", "time", "fields", "earliest", "latest"))
+    query = sql.select(*columns).where(events.c.activity_id == activity_id).order_by(events.c.number)
+    return [Event(*row) for row in connection.execute(query)]
+
+
+def record(watch: Watch, activity: Activity, logged: Sequence[Event]) -> dict[str, Any]:
+    def described(event: Event) -> dict[str, Any]:
+        facts = {"id": event.id, "type": event.type, "time": moment(event.time), "origin": event.origin}
+        return facts | {"values": event.values}
+
+    winners, losers = merge(watch.events, logged)
+    return {
+        "watch_id": activity.watch_id,
+        **summary(activity, min((event.time for event in logged), default=None)),
+        "events": list(map(described, winners)),
+        "duplicates": [described(loser) | {"duplicate_of": winner.id} for loser, winner in losers],
+    }
+
+
+def summary(activity: Activity, started: float | None) -> dict[str, Any]:
+    times = {"started": moment(started), "ended": moment(activity.ended)}
+    return {"activity_id": activity.id, **times, "ended_by": activity.ended_by, "revision": activity.revision}
+
+
+class Filing:
+    def __init__(self, connection: sql.Connection, watch_id: str, watch: Watch) -> None:
+        self._connection, self._id, self._watch = connection, watch_id, watch
+        self._known: list[Activity] = []
+        self._rows: list[dict[str, Any]] = []
+        self._changed: dict[str, Activity] = {}
+        self._keys: dict[str, dict[str | None, list[Event]]] = {}
+
+    def file(self, happened: Sequence[Event | Ended]) -> list[dict[str, Any]]:
+        """Gives the record of each ended activity that is new or has changed."""
+        reach = max(self._watch.grace, *(kind.window for kind in self._watch.events.values()), 0)
+        since = min(one.earliest if isinstance(one, Event) else one.time for one in happened) - 2 * reach
+        recent = activities.select().where(
+            activities.c.watch_id == self._id, activities.c.ended.is_(None) | (activities.c.ended >= since)
+        )
+        self._known = sorted((Activity(*row) for row in self._connection.execute(recent)), key=lambda one: one.end)
+        for one in happened:
+            if isinstance(one, Ended):
+                self._end(one.time, CONDITION)
+            elif one.type == FINISH:
+                self._store(one, None)
+                self._end(one.time, one.origin)
+            else:
+                self._store(one, self._twin_of(one) or self._covering(one.time, one.origin) or self._begin())
+        self._flush()
+        return list(filter(None, map(self._revise, self._changed.values())))
+
+    def _limit(self, ended: float, by: str | None, origin: str) -> float:
+        """Whoever ended it has moved on. The others may take a moment to notice."""
+        return ended if by == origin else ended + self._watch.grace
+
+    def _covering(self, time: float, origin: str) -> Activity | None:
+        return next((one for one in self._known if time <= self._limit(one.end, one.ended_by, origin)), None)
+
+    def _twin_of(self, event: Event) -> Activity | None:
+        """The activity that has just ended, if it has the same event from the other side."""
+        kind = self._watch.events[event.type]
+        last = next((one for one in reversed(self._known) if one.end < event.time), None)
+        if last is None or not kind.key or event.earliest - last.end > kind.window + self._watch.grace:
+            return None
+        if last.id not in self._keys:
+            self._flush()
+            self._keys[last.id] = {}
+            self._index(last.id, events_of(self._connection, last.id))
+        twins = self._keys[last.id].get(event.key(kind), [])
+        # An origin that has logged it there itself is doing it anew.
+        others = twins and all(twin.origin != event.origin for twin in twins)
+        return last if others and any(event.earliest <= twin.latest + kind.window for twin in twins) else None
+
+    def _index(self, activity_id: str, logged: Iterable[Event]) -> None:
+        for event in logged if activity_id in self._keys else ():
+            self._keys[activity_id].setdefault(event.key(self._watch.events.get(event.type)), []).append(event)
+
+    def _begin(self, ended: float | None = None, by: str | None = None) -> Activity:
+        activity = Activity(new_id(), self._id, ended, by)
+        self._connection.execute(activities.insert().values(vars(activity)))
+        self._known = sorted([*self._known, activity], key=lambda one: one.end)
+        return activity
+
+    def _store(self, event: Event, activity: Activity | None) -> None:
+        row = {name: value for name, value in vars(event).items() if name != "values"}
+        self._rows.append(row | {"fields": event.values, "watch_id": self._id, "activity_id": activity and activity.id})
+        if activity:
+            self._changed[activity.id] = activity
+            self._index(activity.id, [event])
+
+    def _flush(self) -> None:
+        if self._rows:
+            self._connection.execute(events.insert(), self._rows)
+        self._rows = []
+
+    def _end(self, time: float, by: str) -> None:
+        self._flush()
+        activity = self._covering(time, by)
+        if activity is None:
+            self._begin(time, by)
+            return
+        if activity.end <= time + self._watch.grace and activity.ended_by != by:
+            return  # both sides have ended the same one
+        own = events.c.activity_id == activity.id
+        later = (events.c.time > time + self._watch.grace) | ((events.c.origin == by) & (events.c.time > time))
+        goes_on = self._connection.scalar(sql.select(events.c.number).where(own, later).limit(1))
+        if goes_on is None and activity.ended is None:
+            activity.ended, activity.ended_by = time, by
+            self._changed[activity.id] = activity
+        elif goes_on is not None or (not activity.revision and activity.end > time):
+            # The end has come late, and what followed it was another activity.
+            first = self._begin(time, by)
+            if self._connection.execute(events.update().where(own, ~later).values(activity_id=first.id)).rowcount:
+                self._changed |= {first.id: first, activity.id: activity}
+                self._keys.pop(activity.id, None)
+
+    def _revise(self, activity: Activity) -> dict[str, Any] | None:
+        if activity.ended is None:
+            return None
+        logged = events_of(self._connection, activity.id)
+        activity.revision += bool(logged)
+        self._connection.execute(activities.update().where(activities.c.id == activity.id).values(vars(activity)))
+        return record(self._watch, activity, logged) if logged else None

@@ -1,0 +1,86 @@
+"""Makes the deliveries of one kind that a watch owes, until each has been taken."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+
+from tapwright.hub.watching.shelf import Delivery, Kind, Shelf
+from tapwright.watch.http import Failed
+
+_FIRST_PAUSE, _LONGEST_PAUSE, _KEPT = 1.0, 300.0, 24 * 3600.0
+_WORTH_RETRYING = (401, 408, 409, 425, 429)
+log = logging.getLogger(__name__)
+
+
+class Courier:
+    """`trouble` is told why deliveries wait, or None. `notice` is told of one that has been given up."""
+
+    def __init__(
+        self,
+        shelf: Shelf,
+        kind: Kind,
+        send: Callable[[Delivery], object],
+        trouble: Callable[[str, str | None], None],
+        notice: Callable[[str], None],
+    ) -> None:
+        self._shelf, self._kind, self._send, self._trouble, self._notice = shelf, kind, send, trouble, notice
+        self._wake, self._stopped = threading.Event(), False
+        self._failures: dict[str, tuple[float, float, str]] = {}
+        self._giving_up = False
+        self._thread = threading.Thread(target=self._work, daemon=True)
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def wake(self) -> None:
+        self._wake.set()
+
+    def stop(self) -> None:
+        self._stopped = True
+        self._wake.set()
+        self._thread.join(1)
+
+    def _work(self) -> None:
+        while not self._stopped:
+            self._wake.clear()
+            try:
+                pause = self._round()
+            except Exception:
+                log.exception("a %s cannot be delivered", self._kind)
+                pause = 10 * _FIRST_PAUSE
+            self._wake.wait(pause)
+
+    def _round(self) -> float | None:
+        """Gives the time until the next, or None if nothing waits."""
+        lanes = self._shelf.lanes(self._kind)
+        for lane in (lane for lane in lanes if self._due(lane) <= time.monotonic()):
+            for number, delivery in self._shelf.next_in(lane):
+                if self._stopped or not self._deliver(delivery):
+                    break
+                self._shelf.done(number, delivery)
+        self._failures = {lane: failure for lane, failure in self._failures.items() if lane in lanes}
+        why = next((failure[2] for failure in self._failures.values()), None)
+        self._trouble(self._kind, why and f"the {self._kind} has not been delivered, as {why}; it is kept, and retried")
+        return max(min(map(self._due, lanes)) - time.monotonic(), 0) if lanes else None
+
+    def _due(self, lane: str) -> float:
+        return self._failures[lane][0] if lane in self._failures else 0.0
+
+    def _deliver(self, delivery: Delivery) -> bool:
+        """Whether it is over and done with. A record is never given up."""
+        try:
+            self._send(delivery)
+        except Failed as failure:
+            refused = not failure.passing and failure.status not in _WORTH_RETRYING
+            if self._kind == "sink" or not (refused or time.time() - delivery.created > _KEPT):
+                pause = min(2 * self._failures.get(delivery.lane, (0, _FIRST_PAUSE / 2))[1], _LONGEST_PAUSE)
+                self._failures[delivery.lane] = time.monotonic() + pause, pause, str(failure)
+                return False
+            if self._kind == "webhook" and not self._giving_up:
+                self._notice(f"a webhook was given up, as {failure}; check its address")
+            self._giving_up = True
+        else:
+            self._giving_up = False
+        self._failures.pop(delivery.lane, None)
+        return True

@@ -1,0 +1,240 @@
+"""One watch that the hub runs. Nothing is acknowledged, shown as logged or sent on before it is in the database."""
+
+import time
+from collections import deque
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy.exc import SQLAlchemyError
+
+from tapwright.drivers.companion.signals import notification_of, session_of
+from tapwright.errors import UsageError
+from tapwright.hub.book import moment
+from tapwright.hub.dialin.replies import Batch, Entry
+from tapwright.hub.watching.alerts import Alerts
+from tapwright.hub.watching.courier import Courier
+from tapwright.hub.watching.deeds import Deeds, as_texts
+from tapwright.hub.watching.eyes import StationEyes
+from tapwright.hub.watching.shelf import Delivery, Kind, Shelf
+from tapwright.recipes.template import Template
+from tapwright.watch.changes import Ended, Fired, Happening
+from tapwright.watch.events import Event, new_id
+from tapwright.watch.follower import Follower, Outlook
+from tapwright.watch.health import Alert
+from tapwright.watch.http import Failed, pick
+from tapwright.watch.model import FINISH, SIGNALS, Request, Watch
+from tapwright.watch.plans import Planner
+from tapwright.watch.polling import Polling
+from tapwright.watch.readings import Signals
+
+MOST_EVENTS = 100_000
+_KEPT_ALERTS = 30
+
+
+@dataclass(frozen=True)
+class Parts:
+    shelf: Shelf
+    eyes: StationEyes
+    deeds: Deeds
+    alerts: Alerts
+
+
+class Running:
+    """`listeners` are called whenever `version` has changed, and must not wait."""
+
+    def __init__(self, watch_id: str, device_id: str, watch: Watch, parts: Parts, memory: dict[str, Any]) -> None:
+        self.id, self.device_id, self.watch = watch_id, device_id, watch
+        self.shelf, self.deeds, self._eyes, self._alerts = parts.shelf, parts.deeds, parts.eyes, parts.alerts
+        self.follower = Follower(watch, self._hear, memory)
+        self.planner = Planner(watch, self.follower.web, memory.get("plan"), self._save)
+        self.alerts: deque[dict[str, Any]] = deque(memory.get("alerts", ()), _KEPT_ALERTS)
+        self.listeners: set[Callable[[], object]] = set()
+        self.closed = False
+        self._lock, self._resources = self.follower.changed, ExitStack()
+        self._outbox: dict[str, Any] | None = memory.get("outbox")
+        self._was_killed: bool = memory.get("running", False)
+        self._unsaved: list[Happening | Delivery] = []
+        self._activity = self.shelf.open_activity()
+        self._shown = new_id(), self.follower.outlook, self._activity
+        kinds: tuple[Kind, ...] = ("sink", "webhook", "alert")
+        trouble, notice = self.follower.trouble, self.follower.notice
+        self._couriers = {kind: Courier(self.shelf, kind, self._send, trouble, notice) for kind in kinds}
+
+    def start(self) -> None:
+        self._save()
+        if self._was_killed:
+            self.follower.notice("the hub had stopped without warning; phones and clients now send what they have kept")
+        parts: list[Any] = [
+            Polling(self.follower, self._eyes, self._eyes.dials_in),
+            self.planner,
+            *self._couriers.values(),
+        ]
+        for part in parts:
+            part.start()
+            self._resources.callback(part.stop)
+
+    def hang_up(self) -> None:
+        with self._lock, suppress(SQLAlchemyError):
+            was_closed, self.closed = self.closed, True
+            self._tell()
+            if not was_closed:
+                self._save(last=True)
+
+    def close(self) -> None:
+        self.hang_up()
+        self._resources.close()
+
+    @property
+    def version(self) -> str:
+        return self._shown[0]
+
+    def state(self) -> dict[str, Any]:
+        version, shown, activity = self._shown
+        outlook = now if (now := self.follower.outlook) == shown else shown  # the same, but younger
+        return {
+            "watch_id": self.id,
+            "version": version,
+            **outlook.to_dict(self.watch, time.time()),
+            "activity": activity,
+        }
+
+    # What comes in.
+
+    def receive(self, batch: Batch, entries: Sequence[Entry]) -> None:
+        """From the phone's outbox. Raises `SQLAlchemyError` unless all of it is safe."""
+        watch = self.watch
+        with self._lock:
+            old = self._outbox or {"id": batch.outbox, "seq": 0, "dropped": batch.dropped}
+            old = old if old["id"] == batch.outbox else {"seq": 0, "dropped": 0}
+            last = max([old["seq"], *(entry.seq for entry in batch.entries)])
+            self._outbox = {"id": batch.outbox, "seq": last, "dropped": max(batch.dropped, old["dropped"])}
+            self._eyes.unlocked = batch.unlocked
+            new = (entry for entry in entries if entry.seq > old["seq"] and entry.package == watch.app)
+            needs = {"accessibility": watch.has("screen"), "notifications": watch.has(*SIGNALS)}
+            self.follower.signals(
+                [(entry.age_ms / 1000, _signals(entry)) for entry in new],
+                batch.more,
+                None if batch.listener else "is silent, as the companion's listener is not running; restart the phone",
+                {
+                    one.name: f"the companion has lost a permission ({one.name}); {one.remedy}"
+                    for one in batch.lost
+                    if needs.get(one.name, True)
+                },
+            )
+            if (dropped := batch.dropped - old["dropped"]) > 0:
+                self.follower.notice(f"the phone's outbox was full, and dropped its {dropped} oldest changes")
+            if self._unsaved or self.follower.dirty:
+                self._save()
+
+    def log(self, origin: str, sent: Sequence[Event]) -> list[str | UsageError]:
+        """From a client. Gives `accepted`, `known` or a refusal for each."""
+        with self._lock:
+            if self._unsaved:
+                self._save()
+            known, outcomes = self.shelf.logged(origin, [event.id for event in sent]), list[str | UsageError]()
+            room = MOST_EVENTS - (self._activity["events"] if self._activity else 0)
+            for event in sent:
+                if event.id in known:
+                    same = known[event.id] == (event.type, event.values)
+                    outcomes.append("known" if same else UsageError("that id was another event's; give each its own"))
+                elif room <= 0 and event.type != FINISH:
+                    outcomes.append(UsageError(f"an activity holds at most {MOST_EVENTS} events; finish it"))
+                else:
+                    known[event.id], room = (event.type, event.values), room - 1
+                    self._unsaved.append(event)
+                    outcomes.append("accepted")
+            if self._unsaved:
+                self.follower.client_is_busy()
+                self._save()
+            return outcomes
+
+    def _hear(self, outlook: Outlook, happened: list[Happening | Alert]) -> None:
+        if self.closed:
+            return
+        for one in happened:
+            if isinstance(one, Alert):
+                self.alerts.append(alert := {"time": moment(time.time()), "kind": one.kind, "message": one.message})
+                body = alert | {"watch_id": self.id}
+                self._unsaved += [Delivery("alert", lane, new_id(), body) for lane in self._alerts.lanes]
+            elif isinstance(one, Fired) and one.trigger.deed.kind == "webhook":
+                self._unsaved.append(self.deeds.webhook(one))
+            else:
+                self._unsaved.append(one)
+        with suppress(SQLAlchemyError):  # it stays in `_unsaved`, for the next tick
+            if happened or self._unsaved or self.follower.dirty:
+                self._save()
+        self._publish()
+
+    def _save(self, last: bool = False) -> None:
+        with self._lock:
+            if self.closed and not last:
+                raise Stopped
+            unsaved = self._unsaved
+            own = {
+                "outbox": self._outbox,
+                "alerts": list(self.alerts),
+                "plan": self.planner.fetched,
+                "running": not last,
+            }
+            filed = [one for one in unsaved if isinstance(one, Event | Ended)]
+            owed = [one for one in unsaved if isinstance(one, Delivery)]
+            dropped = self.shelf.write(self.follower.memory | own, filed, owed)
+            self._unsaved = []
+            self.follower.stored()
+            if filed:
+                self._activity = self.shelf.open_activity()
+                self._couriers["sink"].wake()
+            for kind in {one.kind for one in owed}:
+                self._couriers[kind].wake()
+            self._publish()
+            self._trigger([one for one in unsaved if isinstance(one, Fired)])
+            if dropped and "notice" not in self.follower.outlook.problems:
+                self.follower.notice("too many webhooks are waiting, so the oldest are being dropped")
+
+    def _trigger(self, fired: list[Fired]) -> None:
+        if fired:
+            try:
+                self.deeds.run(fired)
+            except UsageError as error:
+                self.follower.trouble("trigger", f"a trigger's recipe was not run: {error.message}")
+            else:
+                self.follower.trouble("trigger", None)
+
+    # What goes out.
+
+    def _publish(self) -> None:
+        if (self.follower.outlook, self._activity) != self._shown[1:]:
+            self._shown = new_id(), self.follower.outlook, self._activity
+            self._tell()
+
+    def _tell(self) -> None:
+        for listener in tuple(self.listeners):
+            listener()
+
+    def _send(self, delivery: Delivery) -> None:
+        web, sink, body = self.follower.web, self.watch.sink, delivery.body
+        if delivery.kind == "alert":
+            self._alerts.send(delivery.lane, body)
+        elif delivery.kind == "webhook":
+            if all(one.deed.target != delivery.lane for one in self.watch.triggers):
+                raise Failed("its trigger is no longer in the file", 410)
+            web.send(Request(Template(delivery.lane), "POST"), body, delivery.key, as_texts(self.watch, body["after"]))
+        elif sink is None:
+            raise Failed("the file no longer has one")
+        elif (shaped := pick(sink.paths.get("body", "@"), body)) is None:
+            raise Failed("its `body` gives nothing")
+        else:
+            web.send(sink, shaped, delivery.key, {"activity_id": delivery.lane})
+
+
+class Stopped(SQLAlchemyError):
+    """The watch is being stopped or replaced. To a sender it is as if the database were away: it tries again."""
+
+
+def _signals(entry: Entry) -> Signals:
+    return Signals(
+        [notification_of(one.model_dump()) for one in entry.notifications],
+        [session_of(one.model_dump()) for one in entry.sessions],
+    )

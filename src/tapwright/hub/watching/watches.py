@@ -1,0 +1,162 @@
+"""The watches that the hub runs."""
+
+import re
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sql
+
+from tapwright.errors import UsageError
+from tapwright.hub.database import deliveries, watches
+from tapwright.hub.dialin.replies import Batch, Entry
+from tapwright.hub.dispatcher import Dispatcher
+from tapwright.hub.fleet import Fleet
+from tapwright.hub.orders import ALL, ANY, ID
+from tapwright.hub.problems import Conflict, Full, Unknown
+from tapwright.hub.watching.alerts import Alerts
+from tapwright.hub.watching.clients import Clients
+from tapwright.hub.watching.deeds import Deeds
+from tapwright.hub.watching.eyes import StationEyes
+from tapwright.hub.watching.running import Parts, Running
+from tapwright.hub.watching.shelf import Shelf
+from tapwright.watch import library
+from tapwright.watch.model import SIGNALS, Watch
+
+MOST, MOST_FOR_A_PHONE = 200, 50
+
+
+class Watches:
+    """`retell` is called with a phone's id when what it should forward has changed."""
+
+    def __init__(
+        self, engine: sql.Engine, fleet: Fleet, dispatcher: Dispatcher, alerts: Alerts, retell: Callable[[str], None]
+    ) -> None:
+        self._engine, self._fleet, self._dispatcher = engine, fleet, dispatcher
+        self._alerts, self._retell = alerts, retell
+        self._lock = threading.RLock()
+        self._running: dict[str, Running] = {}
+        self._on_phone: dict[str, list[Running]] = {}
+        self.clients = Clients(engine)
+
+    def resume(self) -> None:
+        """Each file is read again. One that has gone or has mistakes runs as it last was, so that nothing is lost."""
+        with self._engine.connect() as connection:
+            rows = connection.execute(watches.select().where(watches.c.resumes)).all()
+        for row in rows:
+            name, device_id, params = (row.request[key] for key in ("watch", "device_id", "params"))
+            try:
+                self._start(row.id, library.load(library.named(name)), device_id, params, resumes=True)
+            except UsageError as error:
+                # With a secret missing, only what needs it fails.
+                kept = library.bind(library.load(Path(name + library.SUFFIX), row.text), params, lambda name: "")
+                message = f"it runs as it last was, since {error.message.splitlines()[0]}; mend that, and restart it"
+                self._run(row.id, kept, device_id, params, resumes=True).follower.trouble("file", message)
+
+    def put(
+        self, watch_id: str, path: Path, device_id: str, params: Mapping[str, str], resumes: bool = True
+    ) -> Running:
+        """In place of the one with that id, whose events and clients it takes over."""
+        if not re.fullmatch(ID, watch_id):
+            raise UsageError(
+                f"`{watch_id}` cannot name a watch on a hub; rename the file, in letters, digits and dashes"
+            )
+        if not resumes and watch_id in self._running:
+            raise Conflict(f"the hub already runs a watch `{watch_id}`; leave this --watch out")
+        if device_id in (ANY, ALL):
+            raise UsageError("a watch follows one phone; give its id")
+        return self._start(watch_id, library.load(path), device_id, params, resumes)
+
+    def _start(
+        self, watch_id: str, declared: Watch, device_id: str, params: Mapping[str, str], resumes: bool
+    ) -> Running:
+        for name in (name for name in params if name in declared.secrets):
+            raise UsageError(
+                f"`{name}` is a secret, which is not stored; set TAPWRIGHT_SECRET_{name.upper()} for the hub"
+            )
+        watch = library.bind(declared, params)
+        Deeds(watch_id, watch, device_id, self._dispatcher).check()
+        return self._run(watch_id, watch, device_id, params, resumes)
+
+    def _run(self, watch_id: str, watch: Watch, device_id: str, params: Mapping[str, str], resumes: bool) -> Running:
+        request = {"watch": watch.name, "device_id": device_id, "params": dict(params)}
+        with self._lock:
+            others = [one for one in self._running.values() if one.id != watch_id]
+            if len(others) >= MOST or sum(one.device_id == device_id for one in others) >= MOST_FOR_A_PHONE:
+                raise Full(f"the limit is {MOST} watches, and {MOST_FOR_A_PHONE} for each phone; delete one")
+            if old := self._running.get(watch_id):
+                old.close()
+            with self._engine.begin() as connection:
+                before = connection.execute(watches.select().where(watches.c.id == watch_id)).first()
+                memory = _carried_over(before.memory, before.request == request) if before else {}
+                connection.execute(watches.delete().where(watches.c.id == watch_id))
+                row = {"id": watch_id, "request": request, "text": watch.text, "resumes": resumes, "memory": memory}
+                connection.execute(watches.insert().values(row))
+            deeds, eyes = (
+                Deeds(watch_id, watch, device_id, self._dispatcher),
+                StationEyes(self._fleet, device_id, watch),
+            )
+            parts = Parts(Shelf(self._engine, watch_id, watch), eyes, deeds, self._alerts)
+            new = Running(watch_id, device_id, watch, parts, memory)
+            new.start()
+            self._set(self._running | {watch_id: new}, device_id, *([old.device_id] if old else []))
+            return new
+
+    def _set(self, running: dict[str, Running], *phones: str) -> None:
+        self._running = running
+        for device_id in phones:
+            here = [one for one in running.values() if one.device_id == device_id and one.watch.has(*SIGNALS, "screen")]
+            self._on_phone[device_id] = here
+            self._retell(device_id)
+
+    def delete(self, watch_id: str, force: bool) -> None:
+        """Its activities stay, for a watch that is given that id again."""
+        with self._lock:
+            one = self[watch_id]
+            if not force and (waiting := one.shelf.waiting()):
+                raise Conflict(f"{waiting} of its deliveries have not been made; wait, or drop them with force=true")
+            one.close()
+            for client_id in self.clients.of(watch_id):
+                self.clients.revoke(watch_id, client_id)
+            with self._engine.begin() as connection:
+                connection.execute(watches.delete().where(watches.c.id == watch_id))
+                connection.execute(deliveries.delete().where(deliveries.c.watch_id == watch_id))
+            self._set({key: other for key, other in self._running.items() if other is not one}, one.device_id)
+
+    def __getitem__(self, watch_id: str) -> Running:
+        with suppress(KeyError):
+            return self._running[watch_id]
+        raise Unknown("watch", watch_id)
+
+    def all(self) -> list[Running]:
+        return sorted(self._running.values(), key=lambda one: one.id)
+
+    def forward(self, device_id: str) -> dict[str, Any] | None:
+        """What a phone that dials in is to send."""
+        if not (here := self._on_phone.get(device_id)):
+            return None
+        seconds = min(one.watch.heartbeat for one in here)
+        return {"packages": sorted({one.watch.app for one in here}), "heartbeat_ms": round(seconds * 1000)}
+
+    def receive(self, device_id: str, batch: Batch, entries: Sequence[Entry]) -> dict[str, Any]:
+        here = self._on_phone.get(device_id, ())
+        for one in here:
+            one.receive(batch, entries)
+        ack = max((entry.seq for entry in batch.entries), default=0)
+        return {"ack": ack, "resend": any(one.follower.lacks_signals for one in here)}
+
+    def hang_up(self) -> None:
+        for one in self.all():
+            one.hang_up()
+
+    def close(self) -> None:
+        self.hang_up()
+        for one in self.all():
+            one.close()
+
+
+def _carried_over(memory: dict[str, Any], same: bool) -> dict[str, Any]:
+    """Another phone's state, or another file's, is nothing to compare the next one with."""
+    return memory if same else {key: memory[key] for key in ("alerts", "alerted") if key in memory}

@@ -1,0 +1,1 @@
+"""Watches: an app's notifications, screen and API as live, typed state."""

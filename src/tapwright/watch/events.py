@@ -1,0 +1,85 @@
+"""Events, and merging those that clients and the phone have each logged."""
+
+import json
+import math
+import secrets
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from tapwright.errors import UsageError, suggestion
+from tapwright.watch.model import FINISH, EventType, Watch
+from tapwright.watch.values import Values, comparable, typed
+
+PHONE = "phone"
+OLDEST = 30 * 24 * 3600.0
+
+
+@dataclass(frozen=True)
+class Event:
+    """`origin` is `phone` or `client:ID`. Times are on this computer's calendar clock.
+
+    A change that nobody saw happen lies between `earliest` and `latest`, and `time` is the best guess.
+    """
+
+    id: str
+    type: str
+    origin: str
+    time: float
+    values: Values
+    earliest: float
+    latest: float
+
+    def key(self, kind: EventType | None) -> str | None:
+        """None for one that merges with nothing."""
+        if kind is None or not kind.key:
+            return None
+        return json.dumps([self.type, *(comparable(self.values.get(name)) for name in kind.key)])
+
+
+def new_id() -> str:
+    return secrets.token_hex(8)
+
+
+def client_time(time_ms: float | None, now_ms: float | None, arrived: float) -> float:
+    """Only the difference between a client's two times counts, and only if it is believable."""
+    age = 0.0 if time_ms is None or now_ms is None else (now_ms - time_ms) / 1000
+    return arrived - age if 0 <= age <= OLDEST else arrived
+
+
+def checked_values(watch: Watch, name: str, given: Mapping[str, object]) -> Values:
+    """What a client has sent for an event of that type."""
+    if name == FINISH:
+        return {}
+    if (kind := watch.events.get(name)) is None:
+        raise UsageError(f"there is no event `{name[:60]}`{suggestion(name, [*watch.events, FINISH])}")
+    values: Values = {}
+    for field, sent in given.items():
+        if field not in kind.fields:
+            raise UsageError(f"`{name}` has no `{field[:60]}`{suggestion(field, kind.fields)}")
+        if sent is not None and sent != "":
+            if (value := typed(watch.fields[field].type, sent)) is None:
+                raise UsageError(f"`{field}` must be of the type {watch.fields[field].type}")
+            values[field] = value
+    for field in (field for field in kind.key if field not in values and not watch.fields[field].optional):
+        raise UsageError(f"`{name}` needs its `{field}`")
+    return values
+
+
+def merge(kinds: Mapping[str, EventType], events: Iterable[Event]) -> tuple[list[Event], list[tuple[Event, Event]]]:
+    """The winners in order of time, and each loser with its winner. The order of arrival only breaks ties."""
+    groups: list[list[Event]] = []
+    growing: dict[str, tuple[list[Event], float]] = {}
+    arrival = {id(event): (event, number) for number, event in enumerate(events)}
+    for event, _ in sorted(arrival.values(), key=lambda one: one[0].earliest):
+        kind = kinds.get(event.type)
+        key = event.key(kind)
+        group, reach = growing.get(key or "", ([], -math.inf))
+        if event.earliest > reach:
+            groups.append(group := [])
+        group.append(event)
+        if key and kind:
+            growing[key] = group, max(reach, event.latest + kind.window)
+    ranked = [sorted(group, key=lambda event: (event.time, arrival[id(event)][1])) for group in groups]
+    # A correction keeps the place of what it corrects.
+    ranked.sort(key=lambda group: (group[0].time, arrival[id(group[0])][1]))
+    return [group[-1] for group in ranked], [(loser, group[-1]) for group in ranked for loser in group[:-1]]

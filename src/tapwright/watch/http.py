@@ -1,0 +1,194 @@
+"""A watch's requests: its API with its login, its webhooks and its sink. Tokens stay in memory."""
+
+import json
+import math
+import threading
+import time
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cache
+from http.cookiejar import CookieJar, DefaultCookiePolicy
+from typing import Any
+from urllib.parse import quote
+
+import httpx
+import jmespath
+from jmespath.exceptions import JMESPathError
+
+from tapwright.errors import UsageError
+from tapwright.phone.secrets import Secrets
+from tapwright.recipes.template import fill, names_in
+from tapwright.watch.model import Request, Watch
+from tapwright.watch.values import typed
+
+LARGEST_ANSWER = 1 << 20
+_PATIENCE = 10.0
+_AHEAD, _LONGEST_REST = 60.0, 900.0
+
+
+class Failed(Exception):
+    """Its text names only the host, as the rest of an address may hold a secret."""
+
+    def __init__(self, why: str, status: int | None = None) -> None:
+        super().__init__(why)
+        self.status = status
+
+    @property
+    def passing(self) -> bool:
+        """Whether it is an outage, and no verdict on the request."""
+        return self.status is None or self.status >= 500
+
+
+def address(template: str, values: Mapping[str, str]) -> httpx.URL:
+    text = fill(
+        template, values, lambda value, first: value.rstrip("/") if first else quote(value, safe="", errors="replace")
+    )
+    with suppress(httpx.InvalidURL, UnicodeError):
+        if (url := httpx.URL(text)).scheme in ("http", "https") and url.host:
+            return url
+    raise UsageError(f"`{template}` is not a web address once it is filled; it must start with https:// or http://")
+
+
+def pick(path: str, document: object) -> Any:
+    with suppress(JMESPathError, RecursionError, TypeError):
+        return jmespath.search(path, document)
+
+
+@dataclass(frozen=True)
+class _Grant:
+    values: dict[str, str] = field(default_factory=dict)
+    renew_at: float = -math.inf
+    expires: float = -math.inf
+
+
+class Web:
+    """Any thread may use it. No redirect is followed, as it could take a token elsewhere."""
+
+    def __init__(self, watch: Watch, now: Callable[[], float] = time.time) -> None:
+        self._watch, self._now = watch, now
+        self._lock = threading.Lock()
+        self._grant = _Grant()
+        self._refusal, self._rest, self._rest_until = Failed(""), 0.0, -math.inf
+
+    def masks(self) -> Secrets:
+        masks, watch = Secrets(), self._watch
+        for secret in (*(watch.values.get(name, "") for name in watch.secrets), *self._grant.values.values()):
+            masks.add(secret)
+        return masks
+
+    def get(self, request: Request) -> object:
+        """The answer's JSON, or None if there is nothing at that address."""
+        try:
+            return _parsed(self.send(request))
+        except Failed as failure:
+            if failure.status != 404:
+                raise
+        return None
+
+    def send(
+        self, request: Request, body: object = None, key: str | None = None, values: Mapping[str, str] | None = None
+    ) -> bytes:
+        """`key` is the idempotency key."""
+        for name in (name for name in self._watch.secrets if self._watch.values.get(name) == ""):
+            raise Failed(f"TAPWRIGHT_SECRET_{name.upper()} is not set")
+        filled, extra = {**self._watch.values, **(values or {})}, {"Idempotency-Key": key} if key else {}
+        own = any("token" in names_in(value) for value in request.headers.values())
+        login = self._watch.login
+        if not (login and (own or _origin(request, filled) == _origin(login, filled))):
+            return _exchange(request, filled | {"token": ""}, extra, body)
+        refused = None
+        while True:
+            grant = self._granted(login, refused)
+            bearer = {} if own else {"Authorization": f"Bearer {grant.values['token']}"}
+            try:
+                answer = _exchange(request, filled | grant.values, bearer | extra, body)
+            except Failed as failure:
+                if failure.status != 401:
+                    raise
+                if refused:
+                    raise self._rested(Failed(f"{failure}, also to a new token", 401)) from None
+                refused = grant
+            else:
+                self._rest = 0.0
+                return answer
+
+    def _granted(self, login: Request, refused: _Grant | None) -> _Grant:
+        with self._lock:
+            if self._grant is refused:
+                self._grant = _Grant(refused.values)
+            if self._now() >= self._grant.renew_at:
+                try:
+                    self._grant = self._renewed(login)
+                except Failed:
+                    if self._now() >= self._grant.expires:
+                        raise
+            return self._grant
+
+    def _renewed(self, login: Request) -> _Grant:
+        if self._now() < self._rest_until:
+            raise Failed(str(self._refusal))
+        if self._watch.refresh and self._grant.values.get("refresh_token"):
+            with suppress(Failed):
+                return self._ask(self._watch.refresh, self._grant.values)
+        try:
+            return self._ask(login, {})
+        except Failed as failure:
+            refusal = Failed(f"the login failed, as {failure}")
+            raise refusal if failure.passing else self._rested(refusal) from None
+
+    def _rested(self, refusal: Failed) -> Failed:
+        """Logging in again and again could lock the account."""
+        self._rest = min(2 * self._rest or self._watch.heartbeat, _LONGEST_REST)
+        self._refusal, self._rest_until = refusal, self._now() + self._rest
+        return refusal
+
+    def _ask(self, request: Request, old: dict[str, str]) -> _Grant:
+        asked, values = self._now(), {**self._watch.values, **old}
+        answer = _parsed(_exchange(request, values, {}, {k: fill(v, values) for k, v in request.sent.items()}))
+        token, renewal, life = (pick(request.paths[name], answer) for name in ("token", "refresh_token", "expires_in"))
+        if not (isinstance(token, str) and token):
+            raise Failed(f'its answer has no token at "{request.paths["token"]}"', 200)
+        seconds = float(typed("number", life) or math.inf)
+        kept = {"token": token, "refresh_token": renewal if isinstance(renewal, str) else old.get("refresh_token", "")}
+        return _Grant(kept, asked + seconds - min(_AHEAD, seconds / 4), asked + seconds)
+
+
+def _origin(request: Request, values: Mapping[str, str]) -> tuple[str, bytes]:
+    url = address(request.url, values)
+    return url.scheme, url.netloc
+
+
+@cache
+def _client() -> httpx.Client:
+    # Cookies would carry one watch's login into another's requests.
+    no_cookies = CookieJar(DefaultCookiePolicy(allowed_domains=[]))
+    return httpx.Client(timeout=_PATIENCE, cookies=no_cookies, limits=httpx.Limits(max_connections=None))
+
+
+def _exchange(request: Request, values: Mapping[str, str], extra: dict[str, str], body: Any) -> bytes:
+    url, end = address(request.url, values), time.monotonic() + _PATIENCE
+    headers = {"Accept": "application/json", **extra, **{k: fill(v, values) for k, v in request.headers.items()}}
+    if not all(value.isascii() and value.isprintable() for value in headers.values()):
+        raise Failed("a header's value is not plain ASCII on one line")
+    content: dict[str, Any] = {"data" if request.form else "json": body}
+    try:
+        with _client().stream(request.method, url, headers=headers, **content) as response:
+            if not response.is_success:
+                raise Failed(f"{url.host} answered {response.status_code}", response.status_code)
+            answer = bytearray()
+            # A sink has taken the record once it says so, whatever else it sends.
+            for piece in () if "Idempotency-Key" in extra else response.iter_bytes():
+                answer += piece
+                if len(answer) > LARGEST_ANSWER or time.monotonic() > end:
+                    raise Failed(f"{url.host}'s answer is over {LARGEST_ANSWER >> 20} MiB or {_PATIENCE:g}s")
+    except httpx.HTTPError as error:
+        raise Failed(f"{url.host} does not answer ({type(error).__name__})") from None
+    return bytes(answer)
+
+
+def _parsed(answer: bytes) -> object:
+    try:
+        return json.loads(answer) if answer.strip() else None
+    except (ValueError, RecursionError):
+        raise Failed("its answer is not JSON") from None

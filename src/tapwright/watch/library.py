@@ -1,0 +1,133 @@
+"""Finding watch files, and giving one its parameters and secrets."""
+
+import os
+from collections.abc import Iterator, Mapping
+from copy import deepcopy
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from tapwright.errors import Mistake, RecipeError, UsageError, suggestion
+from tapwright.home import home
+from tapwright.recipes import params
+from tapwright.recipes.files import read_text
+from tapwright.recipes.library import MOST_MISTAKES
+from tapwright.recipes.selectors import fill_selector
+from tapwright.recipes.template import names_in
+from tapwright.screen.selector import Selector
+from tapwright.watch.http import address
+from tapwright.watch.model import Request, Rule, Watch
+from tapwright.watch.parser import parse_watch
+
+SUFFIX = ".watch"
+
+
+def watches_in(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.glob(f"[!.]*{SUFFIX}") if path.is_file())
+
+
+def _by_name() -> dict[str, Path]:
+    folders = (Path(__file__).parent / "examples", home() / "watches", Path("watches"))
+    return {path.stem: path for folder in folders for path in watches_in(folder)}
+
+
+def named(name: str) -> Path:
+    """Never a path, for a name that comes from outside."""
+    if name not in (files := _by_name()):
+        hint = suggestion(name, files) or f"; there are {', '.join(files)}"
+        raise UsageError(f"there is no watch `{name[:80]}`{hint}")
+    return files[name]
+
+
+def locate(target: str) -> Path:
+    """The file for a path or a name."""
+    paths = [target + SUFFIX, *([target] if Path(target).suffix else [])]
+    return next((Path(path) for path in paths if os.path.isfile(path)), None) or named(target)  # noqa: PTH113 - never raises
+
+
+def load(path: Path, text: str | None = None) -> Watch:
+    """Raises one `RecipeError` with every mistake."""
+    watch, mistakes = parse_watch(read_text(path) if text is None else text, path)
+    if len(mistakes) > MOST_MISTAKES:
+        mistakes[MOST_MISTAKES:] = [Mistake(str(path), 0, f"and {len(mistakes) - MOST_MISTAKES} more")]
+    if mistakes:
+        raise RecipeError(mistakes)
+    return watch
+
+
+def catalogue() -> list[dict[str, Any]]:
+    listed = []
+    for name, path in sorted(_by_name().items()):
+        try:
+            watch = load(path)
+        except RecipeError:
+            watch = Watch(path, "", description=f"has mistakes: run `tapwright watch {name} --check`")
+        listed.append(
+            {"name": name, "description": watch.description, "params": watch.params, "secrets": watch.secrets}
+        )
+    return listed
+
+
+def bind(declared: Watch, given: Mapping[str, str], ask: params.Ask | None = None) -> Watch:
+    """A copy with its values. What has an address that starts with an empty parameter is left out."""
+    takes = [*declared.params, *declared.secrets]
+    for name in (name for name in given if name not in takes):
+        hint = suggestion(name, takes) or f"; it takes {', '.join(takes) or 'none'}"
+        raise UsageError(f"{declared.name} has no parameter `{name}`{hint}")
+    values = {}
+    for name, default in declared.params.items():
+        if (value := given.get(name, default)) is None:
+            raise UsageError(f'{declared.name} needs the parameter `{name}`; add {name}="…"')
+        values[name] = value
+    watch = _switched_on(deepcopy(declared), values)
+    if not watch.sources:
+        raise UsageError(f"{watch.name} has no source while its address is empty; give that parameter")
+    used = {name for one in _requests(watch) for text in _templates(one) for name in names_in(text)}
+    values |= {name: params.secret(name, given, ask, watch.name) for name in watch.secrets if name in used}
+    for request in _requests(watch):
+        address(request.url, {name: values.get(name) or "http://x" for name in names_in(request.url)})
+    _fill_selectors(watch, values)
+    watch.values = values
+    return watch
+
+
+def for_checking(declared: Watch, given: Mapping[str, str]) -> Watch:
+    """With all of its sources, and no need of a secret."""
+    watch = deepcopy(declared)
+    _fill_selectors(watch, {name: given.get(name, default or "") for name, default in declared.params.items()})
+    return watch
+
+
+def _fill_selectors(watch: Watch, values: Mapping[str, str]) -> None:
+    for source in watch.sources:
+        for rules in (source.rules, source.ignored):
+            rules[:] = [_filled(rule, values) for rule in rules]
+
+
+def _switched_on(watch: Watch, values: Mapping[str, str]) -> Watch:
+    def is_off(url: str) -> bool:
+        return any(url.startswith(f"{{{name}}}") for name, value in values.items() if not value)
+
+    def kept(request: Request | None) -> Request | None:
+        return None if request and is_off(request.url) else request
+
+    watch.sources = [source for source in watch.sources if kept(source.request) is source.request]
+    watch.triggers = [one for one in watch.triggers if not is_off(one.deed.target)]
+    watch.login, watch.refresh, watch.sink = map(kept, (watch.login, watch.refresh, watch.sink))
+    if watch.plan:
+        watch.plan.request = kept(watch.plan.request)
+    return watch
+
+
+def _requests(watch: Watch) -> Iterator[Request]:
+    hooks = (Request(one.deed.target) for one in watch.triggers if one.deed.kind == "webhook")
+    own = (watch.login, watch.refresh, watch.sink, watch.plan.request if watch.plan else None)
+    return filter(None, (*own, *(source.request for source in watch.sources), *hooks))
+
+
+def _templates(request: Request) -> list[str]:
+    return [request.url, *request.headers.values(), *request.sent.values()]
+
+
+def _filled(rule: Rule, values: Mapping[str, str]) -> Rule:
+    return replace(rule, place=fill_selector(rule.place, values)) if isinstance(rule.place, Selector) else rule

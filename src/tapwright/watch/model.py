@@ -1,0 +1,164 @@
+"""A watch, as its file declares it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from tapwright.screen.selector import Selector
+from tapwright.watch.patterns import Pattern
+from tapwright.watch.values import Type, Value, Values, same
+
+FORMAT = 1
+FINISH = "finish"
+Kind = Literal["notification", "media", "screen", "http"]
+SIGNALS = ("notification", "media")
+"""The sources that the phone tells of by itself, locked or not."""
+
+
+@dataclass(frozen=True)
+class Field:
+    type: Type
+    optional: bool = False
+
+
+@dataclass(frozen=True)
+class Rule:
+    """`place` is a part of a notification or session, a path into JSON, or a selector. `field` takes all of it."""
+
+    place: str | Selector
+    pattern: Pattern
+    field: str | None = None
+
+
+@dataclass
+class Request:
+    """Its strings are templates, which are filled as it is sent."""
+
+    url: str
+    method: str = "GET"
+    headers: dict[str, str] = field(default_factory=dict)
+    sent: dict[str, str] = field(default_factory=dict)
+    form: bool = False
+    paths: dict[str, str] = field(default_factory=dict)
+    """JMESPath expressions, by what they give."""
+
+
+@dataclass
+class Source:
+    kind: Kind
+    line: int
+    every: float = 0.0
+    ongoing: bool = False
+    request: Request | None = None
+    rules: list[Rule] = field(default_factory=list)
+    ignored: list[Rule] = field(default_factory=list)
+
+    def __str__(self) -> str:
+        return f"the {self.kind} source of line {self.line}"
+
+
+@dataclass(frozen=True)
+class Condition:
+    """States are given as their values, or as None while the app shows nothing."""
+
+    test: Literal["active", "inactive", "is", "changes", "rises", "falls"]
+    names: tuple[str, ...] = ()
+    value: Value | None = None
+
+    @property
+    def lasts(self) -> bool:
+        return self.test in ("active", "inactive", "is")
+
+    def holds(self, state: Values | None) -> bool:
+        if self.test == "is":
+            return state is not None and any(same(state.get(name), self.value) for name in self.names)
+        return (state is not None) == (self.test == "active")
+
+    def comes(self, before: Values | None, after: Values | None) -> bool:
+        if self.lasts:
+            return self.holds(after) and not self.holds(before)
+        if before is None or after is None:
+            return False
+        # A source that lacks an optional field has not changed it.
+        pairs = [(before[name], after[name]) for name in self.names if name in before and name in after]
+        if self.test == "changes":
+            return any(not same(old, new) for old, new in pairs)
+        sign = 1 if self.test == "rises" else -1
+        return any(sign * (float(new) - float(old)) > 0 for old, new in pairs)
+
+
+@dataclass
+class EventType:
+    """Without a `when`, only clients log it."""
+
+    when: Condition | None
+    key: tuple[str, ...] = ()
+    carried: tuple[str, ...] = ()
+    from_before: bool = False
+    window: float = 600.0
+
+    @property
+    def fields(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys((*self.key, *self.carried)))
+
+
+@dataclass(frozen=True)
+class Deed:
+    """`target` is a button's title, a recipe's name or a URL."""
+
+    kind: Literal["button", "recipe", "webhook"]
+    target: str
+    params: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Command:
+    label: str
+    deed: Deed
+
+
+@dataclass(frozen=True)
+class Trigger:
+    when: Condition
+    deed: Deed
+    text: str
+
+
+@dataclass
+class Plan:
+    event: str
+    request: Request | None = None
+    steps: list[Values] = field(default_factory=list)
+
+
+@dataclass
+class Watch:
+    path: Path
+    text: str
+    app: str = ""
+    description: str = ""
+    prompt: str = "The app shows nothing."
+    heartbeat: float = 30.0
+    params: Mapping[str, str | None] = field(default_factory=dict)
+    secrets: tuple[str, ...] = ()
+    fields: dict[str, Field] = field(default_factory=dict)
+    sources: list[Source] = field(default_factory=list)
+    login: Request | None = None
+    refresh: Request | None = None
+    events: dict[str, EventType] = field(default_factory=dict)
+    end: Condition | None = None
+    grace: float = 120.0
+    commands: dict[str, Command] = field(default_factory=dict)
+    triggers: list[Trigger] = field(default_factory=list)
+    sink: Request | None = None
+    plan: Plan | None = None
+    values: Mapping[str, str] = field(default_factory=dict, repr=False)
+    """Its parameters and secrets, once it is bound."""
+
+    @property
+    def name(self) -> str:
+        return self.path.stem
+
+    def has(self, *kinds: str) -> bool:
+        return any(source.kind in kinds for source in self.sources)

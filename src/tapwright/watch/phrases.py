@@ -1,0 +1,171 @@
+"""The pieces that a watch file's lines share: names, conditions, addresses, rules and deeds."""
+
+import re
+from collections.abc import Collection
+from typing import Any, cast
+
+import jmespath
+from jmespath.exceptions import JMESPathError
+
+from tapwright.clock import parse_duration
+from tapwright.errors import UsageError, alternatives, suggestion
+from tapwright.recipes.selectors import read_selector
+from tapwright.recipes.template import NAME, Template, names_in
+from tapwright.recipes.tokens import Token, Tokens
+from tapwright.screen.selector import Selector
+from tapwright.screen.text import compile_pattern, quote
+from tapwright.watch.model import Condition, Deed, Kind, Rule, Watch
+from tapwright.watch.patterns import SKIP, Pattern
+from tapwright.watch.values import Value, typed
+
+_PLACES = {"notification": ("title", "text", "any"), "media": ("track", "state")}
+_TESTS = ("changes", "rises", "falls", "is")
+_RESERVED = ("active", "inactive", "or", "token", "refresh_token", "activity_id", SKIP, *_TESTS)
+
+
+class Phrases(Tokens):
+    """The rest of a line, read in the light of what the file has declared."""
+
+    def __init__(self, tokens: list[Token], watch: Watch) -> None:
+        super().__init__(tokens)
+        self._watch = watch
+        self._types = {name: field.type for name, field in watch.fields.items()}
+
+    def one_of(self, choices: Collection[str], what: str) -> str:
+        token = self.take(f"{what} ({', '.join(choices)})")
+        if token.word not in choices:
+            raise UsageError(f"{token} is not {what}{alternatives(token.text, choices)}")
+        return token.word
+
+    def expect(self, word: str) -> None:
+        if not self.take_word([word]):
+            raise UsageError(f"`{word}` is missing" + (f" before {self.peek()}" if self else " at the end"))
+
+    def new_name(self, what: str, taken: Collection[str]) -> str:
+        name = self.take(f"the name of the {what}").text.removesuffix(":")
+        if not re.fullmatch(NAME, name) or len(name) > 60 or name in _RESERVED:
+            raise UsageError(f"`{name[:60]}` cannot name a {what}; use another, in letters, digits and underscores")
+        if name in taken:
+            raise UsageError(f"the name `{name}` is taken; keep one, or choose another")
+        return str(name)
+
+    def _declared(self, name: str) -> str:
+        if name not in self._types:
+            raise UsageError(f"`{name}` is no field{suggestion(name, self._types) or '; list it under `fields:`'}")
+        return str(name)
+
+    def field(self) -> str:
+        return self._declared(self.take("the field").text)
+
+    def fields(self) -> tuple[str, ...]:
+        """Parted by commas, spaces or `or`."""
+        names: list[str] = []
+        while not names or (self and self.rest[0].word not in _TESTS):
+            names += [name for name in self.take("a field").text.split(",") if name and name != "or"]
+        return tuple(map(self._declared, names))
+
+    def value(self, name: str, text: str) -> Value:
+        if (value := typed(self._types[self._declared(name)], text)) is None:
+            raise UsageError(f"{quote(text, 40)} is no value for `{name}`, which is of the type {self._types[name]}")
+        return value
+
+    def time(self, least: float) -> float:
+        text = self.take("the time").text
+        seconds = parse_duration(text + (self.take_word(["ms", "s", "m", "h"]) or ""))
+        if seconds < least:
+            raise UsageError(f"this time must be {least * 1000:g}ms or more")
+        return seconds
+
+    def condition(self) -> Condition:
+        if word := self.take_word(["active", "inactive"]):
+            return Condition(cast("Any", word))
+        names = self.fields()
+        test = self.one_of(_TESTS, "a test")
+        if test in ("rises", "falls") and any(self._types[name] in ("text", "boolean") for name in names):
+            raise UsageError(f"only a number or a duration {test}; use `changes` or `is`")
+        value = self.value(names[0], self.take("the value").text) if test == "is" else None
+        return Condition(cast("Any", test), names, value)
+
+    def template(self, text: str, also: Collection[str] = ()) -> str:
+        known = [*self._watch.params, *self._watch.secrets, *also]
+        for name in (name for name in names_in(text) if name not in known):
+            hint = suggestion(name, known) or "; declare it with `param:` or `secret:`"
+            raise UsageError(f"`{{{name}}}` has no value here{hint}")
+        return text
+
+    def url(self, also: Collection[str] = ()) -> str:
+        url = self.template(self.take_string("the address"), also)
+        first = names_in(url)[0] if re.match(rf"\{{{NAME}\}}", url) else None
+        # A screen's text may fill a path or a query, but never choose the host.
+        host = re.match(r"(?i)https?://[^/?#]+|\{[^/?#]+", url)
+        if not host or first in also or set(names_in(Template(host[0]))) & set(also):
+            raise UsageError("an address starts with https://, http:// or a parameter, and no field chooses its host")
+        return url
+
+    def path(self) -> str:
+        path = self.take_string("the path into the JSON")
+        try:
+            jmespath.search(path, {})
+        except (JMESPathError, RecursionError) as error:
+            if type(error).__name__ != "JMESPathTypeError":
+                raise UsageError(f'{quote(path, 60)} is not JMESPath; write it as "current.sets[0].reps"') from None
+        return str(path)
+
+    def pairs(self) -> dict[str, str]:
+        """`name=value`, with or without spaces and quotes."""
+        found: dict[str, str] = {}
+        while self:
+            token = self.take("")
+            name, equals, value = token.text.partition("=") if token.kind == "word" else (token.text, "", "")
+            if not equals and self and self.rest[0].word.startswith("="):
+                equals, value = "=", self.take("").text[1:]
+            if not equals or not name or name in found:
+                raise UsageError(f'write {token} once, as NAME="VALUE"')
+            found[str(name)] = Template(value) if value else self.take(f"the value of `{name}`").text
+        return found
+
+    def rule(self, kind: Kind, captures: bool = True) -> Rule:
+        place = self._place(kind)
+        if self.one_of(("as", "like") if captures else ("like",), "what follows the place") == "as":
+            name = self.field()
+            return Rule(place, Pattern.whole(name, self._types[name]), name)
+        if self.take_word(["regex"]):
+            regex = str(self.take_string("the regex"))
+            names = list(compile_pattern(regex).groupindex)
+        else:
+            regex, template = "", self.take_string("the pattern")
+            names = [name for name in names_in(template) if name != SKIP]
+        if not list(map(self._declared, names)) and captures:
+            raise UsageError("this pattern takes no field; name one, as {reps} or in a regex as (?P<reps>\\d+)")
+        return Rule(place, Pattern.of_regex(regex, self._types) if regex else Pattern.like(template, self._types))
+
+    def _place(self, kind: Kind) -> str | Selector:
+        if kind == "http":
+            return self.path()
+        if kind != "screen":
+            return self.one_of(_PLACES[kind], f"a part of the {kind}")
+        if self.take_word(["any"]):
+            return "any"
+        selector = read_selector(self)
+        if selector.position:
+            raise UsageError("`at` names no element, so there is nothing to read")
+        for name in (
+            name for query in selector.every_query() for name in names_in(query.value) if name not in self._watch.params
+        ):
+            raise UsageError(f'`{{{name}}}` is no parameter; to take a field, write `read any like "…"`')
+        return selector
+
+    def deed(self, verbs: Collection[str], also: Collection[str] = ()) -> Deed:
+        self.expect("=>")
+        verb = self.one_of(verbs, "something that can be done here")
+        if verb == "post":
+            return Deed("webhook", self.url(also))
+        if verb == "tap_notification":
+            return Deed("button", self._open(self.take_string("the button's title"), also))
+        name = str(self.take("the recipe's name").text)
+        return Deed("recipe", name, {key: self._open(value, also) for key, value in self.pairs().items()})
+
+    def _open(self, text: str, also: Collection[str]) -> str:
+        for name in (name for name in names_in(text) if name in self._watch.secrets):
+            raise UsageError(f"no task carries the secret `{name}`; let the recipe declare it")
+        return self.template(text, also)

@@ -1,0 +1,125 @@
+"""The threads that ask a watch's sources, each only for as long as no better one yields."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import Protocol
+
+from tapwright.errors import TapwrightError
+from tapwright.screen.tree import Screen
+from tapwright.watch.follower import Follower
+from tapwright.watch.http import Failed
+from tapwright.watch.model import SIGNALS, Source
+from tapwright.watch.readings import Reading, Signals, Verdict, read_sample, screen_sample
+
+_TICK, _AFTER_FAILURE = 0.25, 2.0
+log = logging.getLogger(__name__)
+
+
+class Eyes(Protocol):
+    """A way to a phone that wakes nothing. Its methods raise `TapwrightError`, and each has a thread of its own."""
+
+    def signals(self, package: str) -> Signals | None:
+        """The first call answers at once, and later ones when something may have changed. None if unreadable."""
+
+    def screen(self, package: str) -> Screen | Reading:
+        """The screen if that app is in front, or else why not."""
+
+    def close(self) -> None: ...
+
+
+class Polling:
+    """With `pushed`, the phone sends its signals by itself."""
+
+    def __init__(self, follower: Follower, eyes: Eyes, pushed: Callable[[], bool] = lambda: False) -> None:
+        self._follower, self._watch, self._eyes, self._pushed = follower, follower.watch, eyes, pushed
+        self._stop = threading.Event()
+        self._last: Signals | None = None
+        self._threads: list[threading.Thread] = []
+
+    def start(self) -> None:
+        sources = dict(enumerate(self._watch.sources))
+        rounds: list[Callable[[], None]] = [self._tick]
+        if self._watch.has(*SIGNALS, "screen"):
+            rounds.append(self._listen)
+        if screens := {index: source for index, source in sources.items() if source.kind == "screen"}:
+            rounds.append(partial(self._poll, screens, self._look))
+        rounds += [partial(self._poll, {i: one}, self._fetch) for i, one in sources.items() if one.kind == "http"]
+        self._threads = [threading.Thread(target=self._repeat, args=(one,), daemon=True) for one in rounds]
+        for thread in self._threads:
+            thread.start()
+
+    def stop(self) -> None:
+        self._stop.set()
+        with self._follower.changed:
+            self._follower.changed.notify_all()
+        end = time.monotonic() + 1  # one that is in a slow call is left to it
+        for thread in self._threads:
+            thread.join(max(end - time.monotonic(), 0))
+        self._eyes.close()
+
+    def _repeat(self, one_round: Callable[[], None]) -> None:
+        while not self._stop.is_set():
+            try:
+                one_round()
+            except Exception:
+                if not self._stop.is_set():
+                    log.exception("the watch %s", self._watch.name)
+                self._stop.wait(_AFTER_FAILURE)
+
+    def _tick(self) -> None:
+        self._follower.tick()
+        self._stop.wait(_TICK)
+
+    def _listen(self) -> None:
+        if self._pushed():
+            self._stop.wait(1)
+            return
+        try:
+            signals = self._eyes.signals(self._watch.app)
+        except TapwrightError as error:
+            self._follower.unheard(error.message)
+            self._stop.wait(min(_AFTER_FAILURE, self._watch.heartbeat))
+            return
+        if signals is None:
+            # One garbled answer is no news. If they go on, the silence says so.
+            self._follower.unheard("its notifications and media sessions are unreadable")
+            return
+        fresh = signals != self._last or self._follower.lacks_signals
+        self._follower.signals([(0.0, signals)] * fresh)
+        self._last = signals
+
+    def _poll(self, sources: dict[int, Source], ask: Callable[[dict[int, Source]], dict[int, Reading]]) -> None:
+        follower, first = self._follower, min(sources)
+        with follower.changed:
+            follower.changed.wait_for(lambda: self._stop.is_set() or follower.wanted(first), _TICK)
+        if self._stop.is_set() or not follower.wanted(first):
+            return
+        began, every = time.monotonic(), min(source.every for source in sources.values())
+        follower.take(ask(sources))
+        while not self._stop.wait(min(every, _TICK)) and not follower.awaits(first):
+            state = follower.outlook.state
+            # While a better source says that nothing is going on, this one is only a second opinion.
+            idle = first > 0 and state.values is None and state.quality == "ok"
+            if time.monotonic() - began >= (max(every, self._watch.heartbeat) if idle else every):
+                return
+
+    def _look(self, sources: dict[int, Source]) -> dict[int, Reading]:
+        try:
+            screen = self._eyes.screen(self._watch.app)
+        except TapwrightError as error:
+            screen = Reading(Verdict.AWAY, f"cannot be read: {error.message}")
+        if isinstance(screen, Reading):
+            return dict.fromkeys(sources, screen)
+        sample = screen_sample(screen, self._watch.app)
+        return {index: read_sample(self._watch, source, sample) for index, source in sources.items()}
+
+    def _fetch(self, sources: dict[int, Source]) -> dict[int, Reading]:
+        ((index, source),) = sources.items()
+        assert source.request
+        try:
+            return {index: read_sample(self._watch, source, {"body": self._follower.web.get(source.request)})}
+        except Failed as failure:
+            return {index: Reading(Verdict.FAILED, f"fails: {failure}")}

@@ -1,0 +1,67 @@
+"""The types of fields, and reading them from what apps show and clients send."""
+
+import math
+import re
+from typing import Literal
+
+from tapwright.screen.text import fold, tidy
+
+Type = Literal["text", "integer", "number", "duration", "boolean"]
+Value = str | int | float | bool
+Values = dict[str, Value]
+LONGEST_TEXT = 1000
+
+_TRUTHS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0"), False)
+_SIGN = r"(?:(?<!\w)-)?"
+_GROUPED = r"\d{1,3}(?:,\d{3}){1,4}(?:\.\d{1,9})?|\d{1,3}(?:\.\d{3}){1,4},\d{1,9}|\d{1,3}(?:\.\d{3}){2,4}"
+_UNITS = {"h": 3600, "m": 60, "s": 1}
+_SPAN = r"\d{1,6} ?(?:h(?:ours?|rs?)?|m(?:in(?:ute)?s?)?|s(?:ec(?:ond)?s?)?)(?![a-z])"
+SHAPES: dict[Type, str] = {
+    "text": ".+?",
+    "integer": rf"{_SIGN}(?:\d{{1,3}}(?:[,.]\d{{3}}){{1,4}}|\d{{1,15}})",
+    "number": rf"{_SIGN}(?:(?!0){_GROUPED}|\d{{1,15}}(?:[.,]\d{{1,9}})?)",
+    "duration": rf"\d{{1,4}}(?::\d\d){{1,2}}|{_SPAN}(?: ?{_SPAN}){{0,2}}|\d{{1,9}}",
+    "boolean": rf"\b(?:{'|'.join(_TRUTHS)})\b",
+}
+"""A regex for each type, with no group of its own."""
+
+
+def typed(kind: Type, given: object) -> Value | None:
+    """None unless all of it is a value of that type."""
+    if isinstance(given, bool):
+        return given if kind == "boolean" else str(given).lower() if kind == "text" else None
+    if isinstance(given, int | float):
+        if not (abs(given) < 1e15 and math.isfinite(given)):
+            return None
+        number = int(given) if given == int(given) else given
+        if kind in ("text", "boolean"):
+            return typed(kind, str(number))
+        return None if kind == "integer" and isinstance(number, float) else number
+    if not isinstance(given, str):
+        return None
+    text = tidy(given[:LONGEST_TEXT].encode("utf-8", "replace").decode().replace("\0", ""))
+    if kind == "text":
+        return text or None
+    return _parsed(kind, text) if re.fullmatch(SHAPES[kind], text := fold(text)) else None
+
+
+def _parsed(kind: Type, text: str) -> Value | None:
+    if kind == "boolean":
+        return _TRUTHS[text]
+    if kind == "integer":
+        return int(re.sub("[,.]", "", text))
+    if kind == "number":
+        if re.fullmatch(rf"-?(?:(?!0){_GROUPED})", text):
+            text = text.replace(re.findall("[,.]", text)[0], "")
+        return typed(kind, float(text.replace(",", ".")))
+    if ":" in text:
+        return sum(int(part) * 60**place for place, part in enumerate(reversed(text.split(":"))))
+    return sum(int(count) * _UNITS.get(unit, 1) for count, unit in re.findall(r"(\d+) ?([hms]?)", text))
+
+
+def same(one: Value | None, other: Value | None) -> bool:
+    return comparable(one) == comparable(other)
+
+
+def comparable(value: Value | None) -> Value | None:
+    return fold(value) if isinstance(value, str) else value

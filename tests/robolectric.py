@@ -73,6 +73,18 @@ class JavaCompanion:
     def notify(self, package, title, text, actions=()):
         self._ask("notify", package, title, text, *actions)
 
+    def update(self, package, title, text, actions=()):
+        """Posts the app's one ongoing notification, in place of the last."""
+        self._ask("update", package, title, text, *actions)
+
+    def allow(self, name, allowed):
+        """`name` is `notifications`, `accessibility` or `battery`. None is allowed at first, and no binding changes."""
+        self._ask("allow", name, allowed)
+
+    def restart(self):
+        """The app starts afresh on its files, as in a new process. Only its link to a hub comes back, not `port`."""
+        self._ask("restart")
+
     def play(self, package, title, artist):
         self._ask("play", package, title, artist)
 

@@ -29,9 +29,13 @@ def test_aapt2_reads_the_apk_and_it_asks_for_only_these_permissions():
     assert "debuggable" not in badging
     permissions = re.findall(r"uses-permission: name='android\.permission\.(\w+)'", badging)
     assert permissions == [
+        "ACCESS_NETWORK_STATE",
+        "FOREGROUND_SERVICE",
+        "FOREGROUND_SERVICE_SPECIAL_USE",
         "INTERNET",
         "POST_NOTIFICATIONS",
         "QUERY_ALL_PACKAGES",
+        "RECEIVE_BOOT_COMPLETED",
         "REQUEST_IGNORE_BATTERY_OPTIMIZATIONS",
         "WAKE_LOCK",
     ]
@@ -52,6 +56,13 @@ def test_other_apps_can_reach_only_its_first_page():
         ".PairReceiver": ["DUMP"],
     }
     assert re.search(r"allowBackup\(\w+\)=false", manifest)
+
+
+def test_the_foreground_service_has_the_type_and_the_property_that_android_14_demands():
+    parts = re.split(r"E: (?:activity|service|receiver|provider) ", dump("xmltree", "--file", "AndroidManifest.xml"))
+    (service,) = (part for part in parts if ".WatchService" in part)
+    assert re.search(r":foregroundServiceType\(\w+\)=0x40000000", service)
+    assert "android.app.PROPERTY_SPECIAL_USE_FGS_SUBTYPE" in service
 
 
 def test_the_apk_is_unsigned_aligned_and_ready_for_a_signing_block():

@@ -5,10 +5,14 @@ import static dev.tapwright.companion.protocol.Failure.Code.SERVICE_OFF;
 
 import android.accessibilityservice.AccessibilityService;
 import android.content.Context;
+import android.os.Handler;
+import android.os.Looper;
 import android.os.SystemClock;
 import android.service.notification.NotificationListenerService;
 import dev.tapwright.companion.device.Lock;
 import dev.tapwright.companion.link.Link;
+import dev.tapwright.companion.notifications.Recorder;
+import dev.tapwright.companion.outbox.Outbox;
 import dev.tapwright.companion.protocol.Binding;
 import dev.tapwright.companion.protocol.Changes;
 import dev.tapwright.companion.protocol.Dispatcher;
@@ -17,6 +21,8 @@ import dev.tapwright.companion.screen.Screen;
 import dev.tapwright.companion.server.Listener;
 import dev.tapwright.companion.server.Server;
 import dev.tapwright.companion.server.UnixListener;
+import java.util.Map;
+import java.util.Set;
 
 /**
  * All that lasts as long as the process. A {@code uiautomator dump} unbinds the accessibility service for its
@@ -34,7 +40,11 @@ final class Companion {
             new Binding<>(changes, LISTENER_OFF, "Tapwright is not running under Settings > Notification access");
     final Lock lock;
     final Screen screen;
+    final Recorder recorder;
     final Link link;
+    final Foreground foreground;
+    private final Standing standing;
+    private final Rebinder rebinder;
     private final Server server;
 
     private Companion(Context app, Listener.Opener socket) {
@@ -42,10 +52,24 @@ final class Companion {
         screen = new Screen(service, lock, changes);
         Dispatcher dispatcher = new Operations(app, this).dispatcher();
         server = new Server(socket, tokens, dispatcher);
-        link = new Link(app, dispatcher, changes);
-        link.observe(new Notice(app)::show);
-        // Android binds the service after a reboot, so no boot receiver is needed.
+        recorder = new Recorder(app, listener);
+        standing = new Standing(app, listener, lock);
+        link = new Link(app, dispatcher, changes, new Watched());
+        Notice notice = new Notice(app);
+        foreground = new Foreground(app, link, notice);
+        rebinder = new Rebinder(app, () -> link.state().watching && !listener.isBound());
+        link.observe(notice::show);
+        Handler main = new Handler(Looper.getMainLooper());
+        link.observe(state -> main.post(this::review));
+        standing.observe(this::review);
         link.resume();
+    }
+
+    /** After any change to what is watched, or to what Android allows. For the main thread only. */
+    void review() {
+        link.review();
+        foreground.update();
+        rebinder.update();
     }
 
     /** Whichever component Android starts first brings the server up. */
@@ -59,5 +83,22 @@ final class Companion {
 
     static synchronized void create(Context context, Listener.Opener socket) {
         instance = new Companion(context.getApplicationContext(), socket);
+    }
+
+    private final class Watched implements Link.Watched {
+        @Override
+        public void record(Set<String> packages, Outbox outbox) {
+            recorder.follow(packages, outbox);
+        }
+
+        @Override
+        public void recordAll() {
+            recorder.readAll();
+        }
+
+        @Override
+        public Map<String, Object> standing() {
+            return standing.read();
+        }
     }
 }

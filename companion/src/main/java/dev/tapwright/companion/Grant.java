@@ -4,13 +4,17 @@ import android.content.ComponentName;
 import android.content.Context;
 import android.content.Intent;
 import android.net.Uri;
+import android.os.Build;
 import android.os.PowerManager;
 import android.provider.Settings;
 import dev.tapwright.companion.protocol.Json;
 
 /** What the phone's owner must allow, and where. */
 enum Grant {
-    ACCESSIBILITY("Accessibility", "Reads the screen, taps and types.") {
+    ACCESSIBILITY(
+            "Accessibility",
+            "Reads the screen, taps and types.",
+            "Settings > Accessibility > Tapwright, and switch it on") {
         @Override
         boolean isGiven(Context context) {
             return lists(context, Settings.Secure.ENABLED_ACCESSIBILITY_SERVICES, CompanionService.class);
@@ -21,11 +25,14 @@ enum Grant {
             return new Intent(Settings.ACTION_ACCESSIBILITY_SETTINGS);
         }
     },
-    NOTIFICATIONS("Notification access", "Reads notifications and what is playing.") {
+    NOTIFICATIONS(
+            "Notification access",
+            "Reads notifications and what is playing.",
+            listenerPath() + " > Tapwright, and allow it") {
         @Override
         boolean isGiven(Context context) {
             // Android keeps this setting up to date for apps to read. Android 8.0 has no other way to ask.
-            return lists(context, "enabled_notification_listeners", NotificationListener.class);
+            return lists(context, LISTENERS, NotificationListener.class);
         }
 
         @Override
@@ -33,7 +40,7 @@ enum Grant {
             return new Intent(Settings.ACTION_NOTIFICATION_LISTENER_SETTINGS);
         }
     },
-    BATTERY("Battery exemption", "Keeps Android from pausing the companion.") {
+    BATTERY("Battery exemption", "Keeps Android from pausing the companion.", batteryPath()) {
         @Override
         boolean isGiven(Context context) {
             return context.getSystemService(PowerManager.class)
@@ -46,10 +53,14 @@ enum Grant {
         }
     };
 
+    static final String LISTENERS = "enabled_notification_listeners";
+
     final String title;
     final String purpose;
+    private final String path;
 
-    Grant(String title, String purpose) {
+    Grant(String title, String purpose, String path) {
+        this.path = path;
         this.title = title;
         this.purpose = purpose;
     }
@@ -57,6 +68,28 @@ enum Grant {
     abstract boolean isGiven(Context context);
 
     abstract Intent page(Context context);
+
+    /** Vendors move Settings' pages about, so the app's own button is named too. */
+    String remedy() {
+        String onPhone = "On the phone, open " + path + "; or open Tapwright and tap \"Turn on " + title + "\".";
+        // Android 8.0's shell has no command for a listener.
+        boolean byAdb = this != NOTIFICATIONS || Build.VERSION.SDK_INT > 26;
+        return onPhone + (byAdb ? " Over adb, run `tapwright companion install`." : "");
+    }
+
+    private static String listenerPath() {
+        if (Build.VERSION.SDK_INT < 31) {
+            return "Settings > Apps & notifications > Special app access > Notification access";
+        }
+        return "Settings > Notifications > "
+                + (Build.VERSION.SDK_INT < 35 ? "Device & app notifications" : "Notification read, reply & control");
+    }
+
+    private static String batteryPath() {
+        return Build.VERSION.SDK_INT < 31
+                ? "Settings > Apps & notifications > Special app access > Battery optimization > Tapwright, and choose \"Don't optimize\""
+                : "Settings > Apps > Tapwright > App battery usage, and choose Unrestricted";
+    }
 
     static Uri address(Context context) {
         return Uri.fromParts("package", context.getPackageName(), null);

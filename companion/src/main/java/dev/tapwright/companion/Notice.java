@@ -11,7 +11,7 @@ import dev.tapwright.companion.link.State;
 /** The notification that shows for as long as a hub can use the phone. */
 final class Notice {
     private static final String CHANNEL = "link";
-    private static final int ID = 1;
+    static final int ID = 1;
 
     private final Context app;
     private final NotificationManager notifications;
@@ -21,11 +21,19 @@ final class Notice {
         notifications = app.getSystemService(NotificationManager.class);
     }
 
+    static boolean shows(State state) {
+        return state.isOn() || state.phase == State.Phase.REJECTED;
+    }
+
     void show(State state) {
-        if (!state.isOn() && state.phase != State.Phase.REJECTED) {
+        if (shows(state)) {
+            notifications.notify(ID, build(state));
+        } else {
             notifications.cancel(ID);
-            return;
         }
+    }
+
+    Notification build(State state) {
         notifications.createNotificationChannel(
                 new NotificationChannel(CHANNEL, "Link to a hub", NotificationManager.IMPORTANCE_LOW));
         Intent page = new Intent(app, PairingActivity.class);
@@ -41,7 +49,7 @@ final class Notice {
                     // From Android 14 a swipe removes even an ongoing notification, and the hub can swipe.
                     .setDeleteIntent(telling(NoticeReceiver.DISMISSED));
         }
-        notifications.notify(ID, notice.build());
+        return notice.build();
     }
 
     private PendingIntent telling(String action) {

@@ -13,13 +13,18 @@ public final class NotificationListener extends NotificationListenerService {
     public void onCreate() {
         super.onCreate();
         companion = Companion.of(this);
-        media = new MediaWatch(this, companion.changes);
+        media = new MediaWatch(this, sessions -> {
+            companion.recorder.played(sessions);
+            companion.changes.note();
+        });
     }
 
     @Override
     public void onListenerConnected() {
         media.start();
         companion.listener.bind(this);
+        companion.recorder.readAll();
+        companion.review();
     }
 
     /** Android also calls this when it destroys the service. */
@@ -27,15 +32,18 @@ public final class NotificationListener extends NotificationListenerService {
     public void onListenerDisconnected() {
         companion.listener.unbind(this);
         media.stop();
+        companion.review();
     }
 
     @Override
     public void onNotificationPosted(StatusBarNotification notification) {
+        companion.recorder.posted(notification);
         companion.changes.note();
     }
 
     @Override
     public void onNotificationRemoved(StatusBarNotification notification) {
+        companion.recorder.removed(notification);
         companion.changes.note();
     }
 }

@@ -127,7 +127,7 @@ public final class PairingActivity extends Activity {
         status.setText(state.describe() + (offerWaits ? " Stop, to pair with " + state.offer.host + "." : ""));
         show(!mayNotify(), unseen);
         show(state.isOn(), stop);
-        show(state.phase == State.Phase.STOPPED, start);
+        show(state.canStart(), start);
         show(state.phase != State.Phase.UNPAIRED && state.phase != State.Phase.PAIRING, unpair);
         // A linked hub could read another hub's code from the screen.
         show(!state.isOn(), address, code, cleartext, pair, mistake);

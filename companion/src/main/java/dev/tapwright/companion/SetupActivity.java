@@ -28,6 +28,7 @@ public final class SetupActivity extends Activity {
     @Override
     protected void onResume() {
         super.onResume();
+        Companion.of(this).review();
         column.clear();
         column.addText("Tapwright", 28, 24);
         column.addText(PURPOSE, 16, 4);

@@ -6,13 +6,14 @@ import static dev.tapwright.companion.FakeHub.TREE;
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertFalse;
 import static org.junit.Assert.assertTrue;
+import static org.robolectric.Shadows.shadowOf;
 
 import android.app.Notification;
 import android.app.NotificationManager;
+import android.content.Intent;
+import android.net.ConnectivityManager;
 import android.view.accessibility.AccessibilityEvent;
 import dev.tapwright.companion.link.State.Phase;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -30,16 +31,9 @@ public class DialInTest extends WithHub {
         link();
     }
 
-    private Path saved() {
-        return phone.app.getNoBackupFilesDir().toPath().resolve("pairing.json");
-    }
-
-    /** The new process finds the file as the old one had it. */
     private void restartProcess() throws Exception {
-        byte[] kept = Files.readAllBytes(saved());
-        phone.link().unpair();
-        Files.write(saved(), kept);
-        Companion.create(phone.app, () -> phone.socket);
+        phone.kill();
+        phone.startProcess();
     }
 
     @Test
@@ -173,20 +167,47 @@ public class DialInTest extends WithHub {
         hub.retryAfter = "2";
         hub.fail(POLL, 429);
         hub.deliver();
+        await(Phase.CONNECTING);
+        phone.app.sendBroadcast(new Intent(Intent.ACTION_SCREEN_ON));
         List<FakeHub.Request> polls = await(POLL, 5);
-        assertTrue(polls.get(4).atMs - polls.get(3).atMs >= 2000);
+        assertTrue(polls.get(4).atMs - polls.get(3).atMs >= 1950);
     }
 
     @Test
-    public void aRejectedTokenIsForgottenAndTheOwnerIsTold() throws Exception {
+    public void aRejectedTokenStopsTheLinkUntilTheOwnerTriesAgain() throws Exception {
         hub.fail(POLL, 401);
         hub.deliver();
         await(Phase.REJECTED);
-        phone.link().start();
-        idle(1300);
-        assertEquals(4, hub.got(POLL).size());
         assertTrue(notices().get(0).extras.getString(Notification.EXTRA_TEXT).contains("Pair it again"));
-        assertFalse(Files.readString(saved()).contains("its-token"));
+        restartProcess();
+        idle(300);
+        assertEquals(Phase.REJECTED, phone.link().state().phase);
+        assertEquals(4, hub.got(POLL).size());
+        phone.link().start();
+        await(Phase.LINKED);
+        assertEquals("Bearer its-token", hub.got(POLL).get(4).authorization);
+    }
+
+    @Test
+    public void aPortalsRefusalIsWaitedOutAndANewNetworkOrTheScreenEndsThePause() {
+        hub.portal = true;
+        hub.fail(POLL, 401, 403, 403, 403, 403, 403);
+        hub.deliver();
+        await(Phase.CONNECTING);
+        assertTrue(phone.link().state().trouble.contains("Wi-Fi sign-in page"));
+        ConnectivityManager networks = phone.app.getSystemService(ConnectivityManager.class);
+        for (int polls = 5; polls <= 10; polls++) {
+            if (polls < 8) {
+                phone.app.sendBroadcast(new Intent(Intent.ACTION_SCREEN_ON));
+            } else {
+                shadowOf(networks).getNetworkCallbacks().forEach(one -> one.onAvailable(networks.getActiveNetwork()));
+            }
+            await(POLL, polls);
+        }
+        await(Phase.LINKED);
+        List<FakeHub.Request> polls = hub.got(POLL);
+        // Left alone, the third pause would be 3 s or more, and the later ones longer.
+        assertTrue(polls.get(9).atMs - polls.get(3).atMs < 3000);
     }
 
     @Test

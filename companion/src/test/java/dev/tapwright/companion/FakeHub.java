@@ -9,6 +9,7 @@ import com.sun.net.httpserver.HttpsServer;
 import dev.tapwright.companion.protocol.Json;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
@@ -20,8 +21,10 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import javax.net.ssl.SSLContext;
+import org.json.JSONArray;
 import org.json.JSONException;
 import org.json.JSONObject;
 
@@ -30,6 +33,7 @@ final class FakeHub implements AutoCloseable {
     static final String POLL = "pending-actions";
     static final String RESULT = "action-result";
     static final String TREE = "ui-tree";
+    static final String SIGNALS = "signals";
 
     static final class Request {
         final long atMs = TimeUnit.NANOSECONDS.toMillis(System.nanoTime());
@@ -50,6 +54,14 @@ final class FakeHub implements AutoCloseable {
     final String address;
     volatile boolean watch;
     volatile String retryAfter;
+    volatile Map<String, Object> forward;
+    volatile boolean resend;
+    /** Gives the status with which a signal fails, or null. */
+    volatile Function<Request, Integer> signalFailure = request -> null;
+    /** Whether failures come from something in front of the hub. */
+    volatile boolean portal;
+    /** Every entry of a signal that was answered, repeats too. */
+    final List<JSONObject> entries = new CopyOnWriteArrayList<>();
 
     private final List<Request> requests = new CopyOnWriteArrayList<>();
     private final Map<String, Queue<Integer>> failures = new ConcurrentHashMap<>();
@@ -97,10 +109,12 @@ final class FakeHub implements AutoCloseable {
             Request request = new Request(exchange);
             Queue<Integer> due = failures.get(request.route);
             Integer failure = due == null ? null : due.poll();
+            if (failure == null && request.route.equals(SIGNALS)) {
+                failure = signalFailure.apply(request);
+            }
+            String refusal = portal ? "<h1>Sign in</h1>" : "{\"ok\": false, \"cause\": \"refused\"}";
             requests.add(request);
-            byte[] body = new JSONObject(failure == null ? answer(request) : Json.object())
-                    .toString()
-                    .getBytes(UTF_8);
+            byte[] body = (failure == null ? new JSONObject(answer(request)).toString() : refusal).getBytes(UTF_8);
             exchange.getResponseHeaders().add("Location", address + "/elsewhere");
             if (retryAfter != null) {
                 exchange.getResponseHeaders().add("Retry-After", retryAfter);
@@ -114,10 +128,20 @@ final class FakeHub implements AutoCloseable {
         }
     }
 
-    private Map<String, Object> answer(Request request) throws InterruptedException {
+    private Map<String, Object> answer(Request request) throws InterruptedException, JSONException {
+        if (request.route.equals(SIGNALS)) {
+            JSONArray sent = request.body.getJSONArray("entries");
+            List<JSONObject> taken = new ArrayList<>();
+            for (int i = 0; i < sent.length(); i++) {
+                taken.add(sent.getJSONObject(i));
+            }
+            entries.addAll(taken);
+            long ack = entries.isEmpty() ? 0 : entries.get(entries.size() - 1).getLong("seq");
+            return Json.object("ack", ack, "resend", resend);
+        }
         if (request.route.equals(POLL)) {
             List<Object> actions = request.target.contains("wait=0") ? List.of() : deliveries.take();
-            return Json.object("actions", actions, "watch", watch);
+            return Json.object("actions", actions, "watch", watch, "forward", forward);
         }
         return request.route.equals("pair") ? Json.object("device_id", "pocket", "token", "its-token") : Json.object();
     }

@@ -9,7 +9,7 @@ import android.os.PowerManager;
 import android.view.accessibility.AccessibilityEvent;
 import java.time.Duration;
 import org.junit.Test;
-import org.robolectric.shadows.ShadowPowerManager;
+import org.robolectric.util.ReflectionHelpers;
 import test.widgets.WidgetsActivity;
 
 public class LockTest extends OnPhone {
@@ -49,6 +49,10 @@ public class LockTest extends OnPhone {
         phone.announce(event);
     }
 
+    private PowerManager.WakeLock light() {
+        return ReflectionHelpers.getField(Companion.of(phone.app).lock, "light");
+    }
+
     @Test
     public void aDarkScreenIsAChangeTakesNoInputAndIsNotWoken() throws Exception {
         phone.main.settle();
@@ -57,15 +61,15 @@ public class LockTest extends OnPhone {
         assertTrue(client.call("wait", "since", before, "timeout_ms", 5000).getLong("changes") > before);
         assertEquals("locked", client.act("global", "name", "home"));
         client.call("keep_awake");
-        assertFalse(ShadowPowerManager.getLatestWakeLock().isHeld());
+        assertFalse(light().isHeld());
     }
 
     @Test
     public void aLitScreenIsHeldForTwentySeconds() throws Exception {
         client.call("keep_awake");
         phone.main.skip(Duration.ofSeconds(15));
-        assertTrue(ShadowPowerManager.getLatestWakeLock().isHeld());
+        assertTrue(light().isHeld());
         phone.main.skip(Duration.ofSeconds(6));
-        assertFalse(ShadowPowerManager.getLatestWakeLock().isHeld());
+        assertFalse(light().isHeld());
     }
 }

@@ -80,6 +80,17 @@ public class NotificationsTest extends OnPhone {
     }
 
     @Test
+    public void aForegroundServicesNotificationIsOngoingToo() throws Exception {
+        for (int flag : List.of(
+                Notification.FLAG_ONGOING_EVENT, Notification.FLAG_FOREGROUND_SERVICE, Notification.FLAG_NO_CLEAR)) {
+            phone.shade.clear();
+            phone.shade.post(
+                    "test.mail", phone.shade.notification("Mail", "Hello").setFlag(flag, true));
+            assertEquals(flag != Notification.FLAG_NO_CLEAR, first().getBoolean("ongoing"));
+        }
+    }
+
+    @Test
     public void aPlayerThatPausesIsAChange() throws Exception {
         MediaController session = phone.shade.play("test.music", "Blue Harbour", "The Lanterns");
         phone.main.settle();

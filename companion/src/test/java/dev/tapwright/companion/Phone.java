@@ -12,6 +12,8 @@ import android.content.Intent;
 import android.content.IntentFilter;
 import android.content.pm.ApplicationInfo;
 import android.content.pm.PackageInfo;
+import android.os.PowerManager;
+import android.provider.Settings;
 import android.view.View;
 import android.view.ViewGroup;
 import android.view.accessibility.AccessibilityEvent;
@@ -24,8 +26,13 @@ import dev.tapwright.companion.bridge.MainThread;
 import dev.tapwright.companion.bridge.TcpListener;
 import dev.tapwright.companion.link.Link;
 import dev.tapwright.companion.link.State;
+import java.io.File;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.robolectric.Robolectric;
 import org.robolectric.RuntimeEnvironment;
@@ -48,7 +55,7 @@ final class Phone {
     private View top;
 
     Phone() throws IOException {
-        Companion.create(app, () -> socket);
+        startProcess();
         shadowOf(app).grantPermissions(Manifest.permission.DUMP);
         shadowOf(app.getSystemService(AccessibilityManager.class)).setEnabled(true);
         BridgedEvents.receiver = this::relay;
@@ -159,6 +166,39 @@ final class Phone {
         shadowOf(keyguard).setKeyguardLocked(locked);
         shadowOf(keyguard).setIsDeviceLocked(locked);
         announce(event(AccessibilityEvent.TYPE_WINDOWS_CHANGED));
+    }
+
+    void allow(Grant grant, boolean allowed) {
+        if (grant == Grant.BATTERY) {
+            shadowOf(app.getSystemService(PowerManager.class))
+                    .setIgnoringBatteryOptimizations(app.getPackageName(), allowed);
+            app.sendBroadcast(new Intent("android.os.action.POWER_SAVE_WHITELIST_CHANGED"));
+            return;
+        }
+        boolean listener = grant == Grant.NOTIFICATIONS;
+        Class<?> kind = listener ? NotificationListener.class : CompanionService.class;
+        Settings.Secure.putString(
+                app.getContentResolver(),
+                listener ? "enabled_notification_listeners" : Settings.Secure.ENABLED_ACCESSIBILITY_SERVICES,
+                allowed ? new ComponentName(app, kind).flattenToString() : "");
+    }
+
+    /** Ends the process, as far as one JVM can: its link is gone, and its files are as they were at that moment. */
+    void kill() throws IOException {
+        Map<Path, byte[]> kept = new HashMap<>();
+        for (File file : app.getNoBackupFilesDir().listFiles()) {
+            kept.put(file.toPath(), Files.readAllBytes(file.toPath()));
+        }
+        link().unpair();
+        main.turn();
+        for (Map.Entry<Path, byte[]> file : kept.entrySet()) {
+            Files.write(file.getKey(), file.getValue());
+        }
+    }
+
+    /** A new process, in which Android has bound nothing yet. */
+    void startProcess() {
+        Companion.create(app, () -> socket);
     }
 
     /** Returns the broadcast's result code. */

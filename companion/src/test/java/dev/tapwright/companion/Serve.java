@@ -3,9 +3,11 @@ package dev.tapwright.companion;
 import android.app.Notification;
 import android.view.View;
 import java.io.BufferedReader;
+import java.io.IOException;
 import java.io.InputStreamReader;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
+import java.util.Locale;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -52,7 +54,7 @@ public class Serve {
         System.out.flush();
     }
 
-    private Object obey(JSONArray words) throws JSONException {
+    private Object obey(JSONArray words) throws JSONException, IOException {
         switch (words.getString(0)) {
             case "give_token":
                 return phone.giveToken(words.getString(1), words.getString(2), words.getInt(3));
@@ -85,12 +87,27 @@ public class Serve {
                 view.setTranslationY(view.getTranslationY() + words.getInt(2));
                 break;
             case "notify":
+            case "update":
                 Notification.Builder notification = phone.shade.notification(words.getString(2), words.getString(3));
                 for (int i = 4; i < words.length(); i++) {
                     notification.addAction(
                             phone.shade.button(words.getString(i)).build());
                 }
-                phone.shade.post(words.getString(1), notification);
+                if (words.getString(0).equals("update")) {
+                    phone.shade.post(words.getString(1), 0, notification.setOngoing(true));
+                } else {
+                    phone.shade.post(words.getString(1), notification);
+                }
+                break;
+            case "allow":
+                phone.allow(Grant.valueOf(words.getString(1).toUpperCase(Locale.ROOT)), words.getBoolean(2));
+                break;
+            case "restart":
+                phone.kill();
+                phone.startProcess();
+                phone.shade.reconnect();
+                phone.bind(false);
+                phone.bind(true);
                 break;
             case "play":
                 phone.shade.play(words.getString(1), words.getString(2), words.getString(3));

@@ -14,6 +14,8 @@ import android.media.session.MediaController;
 import android.media.session.MediaSession;
 import android.media.session.MediaSessionManager;
 import android.media.session.PlaybackState;
+import android.os.Process;
+import android.service.notification.StatusBarNotification;
 import java.util.function.Consumer;
 import org.robolectric.Robolectric;
 
@@ -21,9 +23,10 @@ import org.robolectric.Robolectric;
 final class Shade {
     private static final String PRESS = "test.widgets.PRESS";
 
-    final NotificationListener listener;
+    NotificationListener listener;
     private final Application app;
     private int lastId;
+    private long lastPostMs = System.currentTimeMillis();
 
     Shade(Application app, Consumer<String> ledger) {
         this.app = app;
@@ -50,9 +53,41 @@ final class Shade {
 
     /** Returns its key. */
     String post(String owner, Notification.Builder notification) {
-        String key = shadowOf(listener).addActiveNotification(owner, ++lastId, notification.build());
-        listener.onNotificationPosted(listener.getActiveNotifications(new String[] {key})[0]);
-        return key;
+        return post(owner, ++lastId, notification).getKey();
+    }
+
+    /** Replaces the owner's notification of that id. */
+    StatusBarNotification post(String owner, int id, Notification.Builder notification) {
+        StatusBarNotification posted = show(owner, id, notification);
+        listener.onNotificationPosted(posted);
+        return posted;
+    }
+
+    /** The listener is not told. */
+    @SuppressWarnings("deprecation") // Its only public constructor.
+    StatusBarNotification show(String owner, int id, Notification.Builder notification) {
+        StatusBarNotification posted = new StatusBarNotification(
+                owner, owner, id, null, 0, 0, 0, notification.build(), Process.myUserHandle(), ++lastPostMs);
+        listener.cancelNotification(posted.getKey());
+        shadowOf(listener).addActiveNotification(posted);
+        return posted;
+    }
+
+    void remove(StatusBarNotification posted) {
+        listener.cancelNotification(posted.getKey());
+        listener.onNotificationRemoved(posted);
+    }
+
+    /** Like Android, it makes a new listener for a new process, which finds what was showing. */
+    void reconnect() {
+        StatusBarNotification[] showing = listener.getActiveNotifications();
+        listener.onListenerDisconnected();
+        listener.cancelAllNotifications();
+        listener = Robolectric.setupService(NotificationListener.class);
+        for (StatusBarNotification posted : showing) {
+            shadowOf(listener).addActiveNotification(posted);
+        }
+        listener.onListenerConnected();
     }
 
     MediaController play(String owner, String title, String artist) {

@@ -2,7 +2,9 @@ package dev.tapwright.companion.compat;
 
 import android.accessibilityservice.AccessibilityService;
 import android.app.ActivityOptions;
+import android.content.ComponentName;
 import android.os.Bundle;
+import android.service.notification.NotificationListenerService;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 
@@ -14,6 +16,10 @@ public final class Api34 {
         CompletableFuture<Capture> capture = new CompletableFuture<>();
         service.takeScreenshotOfWindow(window, Runnable::run, Api30.completing(capture));
         return capture;
+    }
+
+    public static void requestUnbind(ComponentName listener) {
+        NotificationListenerService.requestUnbind(listener);
     }
 
     /** Without these options, a pending intent that opens an activity from the background is dropped in silence. */

@@ -1,5 +1,8 @@
 package dev.tapwright.companion.link;
 
+import dev.tapwright.companion.protocol.Arguments;
+import dev.tapwright.companion.protocol.Failure;
+
 /** What came of one request to the hub. */
 final class Answer {
     private static final int NONE = 0;
@@ -15,9 +18,13 @@ final class Answer {
         this.status = status;
         this.body = body;
         retryAfterMs = retryAfter != null && retryAfter.matches("[0-9]{1,9}") ? Long.parseLong(retryAfter) * 1000 : 0;
-        trouble = status / 100 == 3
-                ? "The address redirects to another. Pair with that one."
-                : "The hub answered with status " + status + ".";
+        if (status / 100 == 3) {
+            trouble = "The address redirects to another. Pair with that one.";
+        } else if (isBarred()) {
+            trouble = "A proxy or a Wi-Fi sign-in page is in the way, with status " + status + ".";
+        } else {
+            trouble = "The hub answered with status " + status + ".";
+        }
     }
 
     Answer(String whyNone) {
@@ -32,7 +39,19 @@ final class Answer {
     }
 
     boolean rejectsToken() {
+        try {
+            return isDenial() && Arguments.parse(body).text("cause").equals("refused");
+        } catch (Failure foreign) {
+            return false;
+        }
+    }
+
+    private boolean isDenial() {
         return status == 401 || status == 403;
+    }
+
+    private boolean isBarred() {
+        return isDenial() && !rejectsToken();
     }
 
     boolean rejectsBody() {
@@ -40,6 +59,6 @@ final class Answer {
     }
 
     boolean isWorthRetrying() {
-        return status == NONE || status == 429 || status >= 500;
+        return status == NONE || status == 429 || status >= 500 || isBarred();
     }
 }

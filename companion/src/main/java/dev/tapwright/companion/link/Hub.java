@@ -20,7 +20,7 @@ import org.json.JSONObject;
 /** Makes requests below one address with one token, until it is closed. */
 final class Hub {
     private static final int MAX_BODY_BYTES = 8 << 20;
-    private static final int PATIENCE_MS = 10_000;
+    static final int PATIENCE_MS = 10_000;
 
     private final String base;
     private final String token;
@@ -37,7 +37,10 @@ final class Hub {
     }
 
     Answer post(String path, Map<String, Object> body) {
-        byte[] json = new JSONObject(body).toString().getBytes(UTF_8);
+        return post(path, new JSONObject(body).toString().getBytes(UTF_8));
+    }
+
+    Answer post(String path, byte[] json) {
         // A hub that hangs up in the middle of a long body would pass for one that is offline.
         return json.length > MAX_BODY_BYTES ? new Answer(413, new byte[0], null) : ask(path, json, PATIENCE_MS);
     }
@@ -53,6 +56,11 @@ final class Hub {
 
     void close() {
         closed.countDown();
+        interrupt();
+    }
+
+    /** Fails the requests that are under way. */
+    void interrupt() {
         // Closing a TLS socket writes to it, which Android forbids on the main thread.
         Threads.start(() -> open.forEach(HttpURLConnection::disconnect));
     }

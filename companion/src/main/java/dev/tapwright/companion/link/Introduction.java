@@ -46,10 +46,12 @@ final class Introduction {
     }
 
     private static String whyNot(Answer answer) {
-        if (answer.status == 401) {
-            return "The code is wrong, used or too old.";
+        if (!answer.rejectsToken()) {
+            return answer.trouble;
         }
-        return answer.status == 403 ? "The hub refuses this code, or being reached by this address." : answer.trouble;
+        return answer.status == 401
+                ? "The code is wrong, used or too old."
+                : "The hub refuses this code, or being reached by this address.";
     }
 
     private Pairing pairingIn(Answer answer) throws Failure {
@@ -57,7 +59,7 @@ final class Introduction {
         Pairing pairing;
         try {
             Arguments given = Arguments.parse(answer.body);
-            pairing = new Pairing(invitation.address, given.text("device_id"), given.text("token"), true);
+            pairing = new Pairing(invitation.address, given.text("device_id"), given.text("token"));
         } catch (Failure malformed) {
             throw foreign;
         }

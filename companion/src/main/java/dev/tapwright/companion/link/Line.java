@@ -1,7 +1,10 @@
 package dev.tapwright.companion.link;
 
+import android.content.Context;
 import android.os.PowerManager;
 import android.os.SystemClock;
+import android.util.Log;
+import dev.tapwright.companion.outbox.Outbox;
 import dev.tapwright.companion.protocol.Arguments;
 import dev.tapwright.companion.protocol.Changes;
 import dev.tapwright.companion.protocol.Dispatcher;
@@ -18,6 +21,8 @@ final class Line {
         void polled(Line line, String trouble);
 
         void rejected(Line line);
+
+        void asked(Line line, Forward forward);
     }
 
     private static final int WAIT_SECONDS = 25;
@@ -29,14 +34,27 @@ final class Line {
     final Hub hub;
     final Session session;
     final Trees trees;
+    private final Sleep sleep;
+    private final Pulse pulse;
+    private final Signals signals;
     private final Orders orders;
     private final PowerManager.WakeLock processor;
     private final Owner owner;
     private final Backoff backoff = new Backoff();
     private final List<String> acks = new ArrayList<>();
     private boolean linked;
+    private boolean retreated;
 
-    Line(Pairing pairing, Dispatcher dispatcher, Changes changes, Orders orders, PowerManager power, Owner owner) {
+    Line(
+            Context app,
+            Pairing pairing,
+            Dispatcher dispatcher,
+            Changes changes,
+            Orders orders,
+            Outbox outbox,
+            Link.Watched phone,
+            Owner owner) {
+        PowerManager power = app.getSystemService(PowerManager.class);
         this.orders = orders;
         processor = power.newWakeLock(PowerManager.PARTIAL_WAKE_LOCK, "tapwright:link");
         this.owner = owner;
@@ -47,9 +65,24 @@ final class Line {
                 changes,
                 () -> dispatcher.dispatch("screen", Arguments.NONE, session, () -> {}),
                 tree -> post("/ui-tree", tree));
+        sleep = new Sleep(app);
+        pulse = new Pulse(power);
+        signals = new Signals(hub, body -> heeded(hub.post("/signals", body)), outbox, phone, pulse, sleep);
+        follow(pairing.forward);
+    }
+
+    void follow(Forward forward) {
+        sleep.allowAlarms(!forward.isEmpty());
+        signals.follow(forward);
+    }
+
+    void review() {
+        pulse.nudge();
     }
 
     void start() {
+        sleep.start();
+        signals.start();
         trees.start();
         Threads.start(() -> {
             while (!hub.isClosed()) {
@@ -62,6 +95,8 @@ final class Line {
 
     void close() {
         hub.close();
+        sleep.close();
+        pulse.close();
         trees.watch(false);
     }
 
@@ -78,12 +113,19 @@ final class Line {
 
     private void poll() throws InterruptedException {
         // Only an answer shows that the link works, so the first poll, and each after a failure, asks for one at once.
-        int waitSeconds = linked ? WAIT_SECONDS : 0;
+        int waitSeconds = linked ? pulse.pollSeconds(WAIT_SECONDS) : 0;
         String query = "?wait=" + waitSeconds + (acks.isEmpty() ? "" : "&ack=" + String.join(",", acks));
         long sentMs = SystemClock.elapsedRealtime();
+        long stirs = sleep.stirs();
+        // If the connection dies in silence, no answer wakes the phone, and the socket's timeout sleeps too.
+        Runnable cancel = sleep.alarm(waitSeconds * 1000L + Hub.PATIENCE_MS, () -> {
+            processor.acquire(AWAKE_TO_POLL_MS);
+            hub.interrupt();
+        });
         Answer answer = heeded(hub.get("/pending-actions" + query, waitSeconds));
+        cancel.run();
         if (!answer.isOk()) {
-            retreat(answer);
+            retreat(answer, stirs);
             return;
         }
         // A packet wakes a sleeping phone only for a moment.
@@ -92,8 +134,15 @@ final class Line {
         try {
             news = take(Arguments.parse(answer.body), sentMs);
         } catch (Failure malformed) {
-            retreat(new Answer("What answers at this address does not speak the hub's protocol."));
+            retreat(new Answer("What answers at this address does not speak the hub's protocol."), stirs);
             return;
+        }
+        if (retreated) {
+            // The hub is back, so the outbox need not wait out its own pause. It may have restarted, and want a
+            // snapshot.
+            retreated = false;
+            pulse.beat();
+            sleep.stir();
         }
         linked = true;
         owner.polled(this, "");
@@ -110,6 +159,11 @@ final class Line {
         for (Arguments action : answer.objects("actions")) {
             delivered.add(new Order(action, sentMs));
         }
+        try {
+            owner.asked(this, Forward.in(answer));
+        } catch (Failure malformed) {
+            Log.w("Tapwright", "The hub's list of watched apps is malformed, so the last one holds", malformed);
+        }
         boolean news = trees.watch(answer.has("watch") && answer.flag("watch"));
         acks.clear();
         for (Order order : delivered) {
@@ -122,10 +176,11 @@ final class Line {
         return news;
     }
 
-    private void retreat(Answer failed) throws InterruptedException {
+    private void retreat(Answer failed, long stirsBefore) throws InterruptedException {
+        retreated = true;
         linked = false;
         trees.watch(false);
         owner.polled(this, failed.trouble);
-        hub.pause(backoff.nextMs(failed));
+        sleep.after(failed, backoff, stirsBefore);
     }
 }

@@ -3,9 +3,10 @@ package dev.tapwright.companion.link;
 import static dev.tapwright.companion.protocol.Failure.Code.REFUSED;
 
 import android.content.Context;
-import android.os.PowerManager;
 import android.util.AtomicFile;
+import android.util.Log;
 import dev.tapwright.companion.link.State.Phase;
+import dev.tapwright.companion.outbox.Outbox;
 import dev.tapwright.companion.protocol.Changes;
 import dev.tapwright.companion.protocol.Dispatcher;
 import dev.tapwright.companion.protocol.Failure;
@@ -13,20 +14,34 @@ import java.io.File;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.function.Consumer;
 
 /** The phone's link to a hub, as in docs/dial-in-protocol.md: whether there is one, and whether it is on. */
 public final class Link {
+    /** The phone, as a watch needs it. */
+    public interface Watched {
+        void record(Set<String> packages, Outbox outbox);
+
+        void recordAll();
+
+        /** A signal's {@code listener}, {@code unlocked} and {@code lost}. */
+        Map<String, Object> standing();
+    }
+
     public final Shield shield = new Shield();
 
+    private final Context app;
     private final Dispatcher dispatcher;
     private final Changes changes;
     private final AtomicFile file;
-    private final PowerManager power;
+    private final Watched phone;
     private final List<Consumer<State>> observers = new ArrayList<>();
     private Orders orders;
+    private Outbox outbox;
     private Pairing pairing;
     private Introduction introduction;
     private Invitation offer;
@@ -34,12 +49,14 @@ public final class Link {
     private boolean linked;
     private String trouble = "";
 
-    public Link(Context app, Dispatcher dispatcher, Changes changes) {
+    public Link(Context app, Dispatcher dispatcher, Changes changes, Watched phone) {
+        this.app = app;
+        this.phone = phone;
         this.dispatcher = dispatcher;
         this.changes = changes;
         // From Android 12, allowBackup="false" does not keep other folders from being copied to a new phone.
         file = new AtomicFile(new File(app.getNoBackupFilesDir(), "pairing.json"));
-        power = app.getSystemService(PowerManager.class);
+        outbox = new Outbox(app);
         orders = new Orders(dispatcher, shield);
         pairing = Pairing.read(file);
     }
@@ -58,15 +75,27 @@ public final class Link {
     }
 
     public synchronized State state() {
+        boolean watching = !forward().isEmpty();
         if (introduction != null) {
-            return new State(Phase.PAIRING, introduction.invitation.host, trouble, offer);
+            return new State(Phase.PAIRING, introduction.invitation.host, trouble, offer, watching);
         }
         if (pairing == null) {
-            return new State(Phase.UNPAIRED, "", trouble, offer);
+            return new State(Phase.UNPAIRED, "", trouble, offer, watching);
         }
         Phase on = linked ? Phase.LINKED : Phase.CONNECTING;
-        Phase off = pairing.token.isEmpty() ? Phase.REJECTED : Phase.STOPPED;
-        return new State(line == null ? off : on, pairing.host(), trouble, offer);
+        Phase off = pairing.rejected ? Phase.REJECTED : Phase.STOPPED;
+        return new State(line == null ? off : on, pairing.host(), trouble, offer, watching);
+    }
+
+    private Forward forward() {
+        return pairing != null && pairing.on ? pairing.forward : Forward.NONE;
+    }
+
+    /** The phone's standing may have changed. */
+    public synchronized void review() {
+        if (line != null) {
+            line.review();
+        }
     }
 
     public synchronized void offer(Invitation invitation) {
@@ -98,15 +127,16 @@ public final class Link {
 
     /** Starts if the link was left on. */
     public synchronized void resume() {
+        phone.record(forward().packages, outbox);
         if (pairing != null && pairing.on && line == null) {
-            line = new Line(pairing, dispatcher, changes, orders, power, new Hearing());
+            line = new Line(app, pairing, dispatcher, changes, orders, outbox, phone, new Hearing());
             line.start();
             announce();
         }
     }
 
     public synchronized void start() {
-        if (state().phase == Phase.STOPPED) {
+        if (state().canStart()) {
             change(pairing.switched(true));
         }
     }
@@ -125,7 +155,7 @@ public final class Link {
         }
         // Another hub may use the same ids.
         orders = new Orders(dispatcher, shield);
-        change(made);
+        change(made.isSamePlaceAs(pairing) ? made.forwarding(pairing.forward) : made);
         return made.deviceId;
     }
 
@@ -147,6 +177,12 @@ public final class Link {
 
     private void change(Pairing next) {
         hangUp();
+        // Before the pairing is saved, so that no crash can leave one hub's entries for another.
+        if (next == null || !next.isSamePlaceAs(pairing)) {
+            phone.record(Forward.NONE.packages, outbox);
+            outbox.erase();
+            outbox = new Outbox(app);
+        }
         pairing = next;
         try {
             if (next == null) {
@@ -185,6 +221,24 @@ public final class Link {
                     trouble = why;
                     announce();
                 }
+            }
+        }
+
+        @Override
+        public void asked(Line source, Forward forward) {
+            synchronized (Link.this) {
+                if (source != line || forward.isSameAs(pairing.forward)) {
+                    return;
+                }
+                pairing = pairing.forwarding(forward);
+                try {
+                    pairing.write(file);
+                } catch (IOException full) {
+                    Log.w("Tapwright", "After a restart, the watched apps will be known only from the next poll", full);
+                }
+                phone.record(forward.packages, outbox);
+                line.follow(forward);
+                announce();
             }
         }
 

@@ -9,40 +9,56 @@ import dev.tapwright.companion.protocol.Failure;
 import dev.tapwright.companion.protocol.Json;
 import java.io.FileOutputStream;
 import java.io.IOException;
+import java.util.Map;
 import org.json.JSONObject;
 
 /** What the phone keeps of its hub. */
 final class Pairing {
     final String address;
     final String deviceId;
-    /** Empty once the hub has rejected it. */
     final String token;
-
     final boolean on;
+    /** Whether it was the hub that switched the link off. */
+    final boolean rejected;
 
-    Pairing(String address, String deviceId, String token, boolean on) {
+    final Forward forward;
+
+    Pairing(String address, String deviceId, String token) {
+        this(address, deviceId, token, true, false, Forward.NONE);
+    }
+
+    private Pairing(String address, String deviceId, String token, boolean on, boolean rejected, Forward forward) {
         this.address = address;
         this.deviceId = deviceId;
         this.token = token;
         this.on = on;
+        this.rejected = rejected;
+        this.forward = forward;
     }
 
     /** Null if there is none. */
     static Pairing read(AtomicFile file) {
         try {
             Arguments kept = Arguments.parse(file.readFully());
-            return new Pairing(kept.text("address"), kept.text("device_id"), kept.text("token"), kept.flag("on"));
+            return new Pairing(
+                    kept.text("address"),
+                    kept.text("device_id"),
+                    kept.text("token"),
+                    kept.flag("on"),
+                    kept.has("rejected") && kept.flag("rejected"),
+                    Forward.in(kept));
         } catch (IOException | Failure absent) {
             return null;
         }
     }
 
     void write(AtomicFile file) throws IOException {
-        JSONObject kept =
-                new JSONObject(Json.object("address", address, "device_id", deviceId, "token", token, "on", on));
+        Map<String, Object> kept = Json.object("address", address, "device_id", deviceId, "token", token, "on", on);
+        kept.put("rejected", rejected);
+        kept.put("forward", forward.json());
         FileOutputStream out = file.startWrite();
         try {
-            out.write(kept.toString().getBytes(UTF_8));
+            out.write(new JSONObject(kept).toString().getBytes(UTF_8));
             file.finishWrite(out);
         } catch (IOException full) {
             file.failWrite(out);
@@ -51,11 +67,19 @@ final class Pairing {
     }
 
     Pairing switched(boolean toOn) {
-        return new Pairing(address, deviceId, token, toOn);
+        return new Pairing(address, deviceId, token, toOn, false, forward);
     }
 
     Pairing rejected() {
-        return new Pairing(address, deviceId, "", false);
+        return new Pairing(address, deviceId, token, false, true, forward);
+    }
+
+    Pairing forwarding(Forward next) {
+        return new Pairing(address, deviceId, token, on, rejected, next);
+    }
+
+    boolean isSamePlaceAs(Pairing other) {
+        return other != null && address.equals(other.address) && deviceId.equals(other.deviceId);
     }
 
     String host() {

@@ -17,8 +17,11 @@ public final class State {
     public final String trouble;
     /** What the shell has left for the owner to accept, or null. */
     public final Invitation offer;
+    /** Whether any app's notifications are being recorded for the hub. */
+    public final boolean watching;
 
-    State(Phase phase, String host, String trouble, Invitation offer) {
+    State(Phase phase, String host, String trouble, Invitation offer, boolean watching) {
+        this.watching = watching;
         this.phase = phase;
         this.host = host;
         this.trouble = trouble;
@@ -27,6 +30,10 @@ public final class State {
 
     public boolean isOn() {
         return phase == Phase.PAIRING || phase == Phase.CONNECTING || phase == Phase.LINKED;
+    }
+
+    public boolean canStart() {
+        return phase == Phase.STOPPED || phase == Phase.REJECTED;
     }
 
     public String describe() {
@@ -44,7 +51,7 @@ public final class State {
             case STOPPED:
                 return "Paired with " + host + ", and stopped.";
             case REJECTED:
-                return host + " no longer accepts this phone. Pair it again.";
+                return host + " no longer accepts this phone. Pair it again, or press Start to try once more.";
             default:
                 return "Not paired.";
         }

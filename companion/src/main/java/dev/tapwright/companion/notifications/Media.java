@@ -12,6 +12,7 @@ import dev.tapwright.companion.protocol.Changes;
 import dev.tapwright.companion.protocol.Failure;
 import dev.tapwright.companion.protocol.Json;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -43,11 +44,19 @@ public final class Media {
                 .getActiveSessions(new ComponentName(listener, listener.getClass()));
     }
 
-    private static Map<String, Object> describe(MediaController session) {
-        PlaybackState playback = session.getPlaybackState();
-        MediaMetadata metadata = session.getMetadata();
-        Map<String, Object> described = Json.object("package", session.getPackageName());
+    static Map<String, Object> describe(MediaController session) {
+        Map<String, Object> bare = Json.object("package", session.getPackageName());
+        return with(with(bare, session.getPlaybackState()), session.getMetadata());
+    }
+
+    static Map<String, Object> with(Map<String, Object> before, PlaybackState playback) {
+        Map<String, Object> described = new LinkedHashMap<>(before);
         described.put("state", playback == null ? PlaybackState.STATE_NONE : playback.getState());
+        return described;
+    }
+
+    static Map<String, Object> with(Map<String, Object> before, MediaMetadata metadata) {
+        Map<String, Object> described = new LinkedHashMap<>(before);
         // Some players set only the display title.
         String title = text(metadata, MediaMetadata.METADATA_KEY_TITLE);
         described.put("title", title.isEmpty() ? text(metadata, MediaMetadata.METADATA_KEY_DISPLAY_TITLE) : title);

@@ -8,20 +8,22 @@ import android.media.session.MediaSessionManager;
 import android.media.session.MediaSessionManager.OnActiveSessionsChangedListener;
 import android.media.session.PlaybackState;
 import android.util.Log;
-import dev.tapwright.companion.protocol.Changes;
+import dev.tapwright.companion.protocol.Json;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
 
-/** Counts changes to media sessions. For the main thread only. */
-public final class MediaWatch extends MediaController.Callback {
+/** Tells of each change to media sessions, with all of them as they then are. For the main thread only. */
+public final class MediaWatch {
     private final Context listener;
-    private final Changes changes;
-    private final List<MediaController> watched = new ArrayList<>();
+    private final Consumer<List<Map<String, Object>>> observer;
+    private final List<Followed> followed = new ArrayList<>();
     private final OnActiveSessionsChangedListener onSessions = this::watch;
 
-    public MediaWatch(Context listener, Changes changes) {
+    public MediaWatch(Context listener, Consumer<List<Map<String, Object>>> observer) {
         this.listener = listener;
-        this.changes = changes;
+        this.observer = observer;
     }
 
     public void start() {
@@ -33,32 +35,70 @@ public final class MediaWatch extends MediaController.Callback {
         }
     }
 
+    /** It tells nobody, since the sessions have not ended. */
     public void stop() {
         manager().removeOnActiveSessionsChangedListener(onSessions);
-        watch(null);
+        forget();
     }
 
     private MediaSessionManager manager() {
         return listener.getSystemService(MediaSessionManager.class);
     }
 
+    private void forget() {
+        followed.forEach(one -> one.session.unregisterCallback(one));
+        followed.clear();
+    }
+
     private void watch(List<MediaController> sessions) {
-        watched.forEach(session -> session.unregisterCallback(this));
-        watched.clear();
+        forget();
         if (sessions != null) {
-            watched.addAll(sessions);
+            sessions.forEach(session -> followed.add(new Followed(session)));
         }
-        watched.forEach(session -> session.registerCallback(this));
-        changes.note();
+        followed.forEach(Followed::start);
+        tell();
     }
 
-    @Override
-    public void onPlaybackStateChanged(PlaybackState state) {
-        changes.note();
+    private void tell() {
+        List<Map<String, Object>> all = new ArrayList<>();
+        followed.forEach(one -> all.add(one.described));
+        observer.accept(all);
     }
 
-    @Override
-    public void onMetadataChanged(MediaMetadata metadata) {
-        changes.note();
+    /** Another app's metadata can fail to unparcel, and a crash would switch the accessibility service off. */
+    private static void guard(Runnable read) {
+        try {
+            read.run();
+        } catch (RuntimeException unreadable) {
+            Log.w("Tapwright", "A media session could not be read", unreadable);
+        }
+    }
+
+    private final class Followed extends MediaController.Callback {
+        final MediaController session;
+        Map<String, Object> described;
+
+        Followed(MediaController session) {
+            this.session = session;
+            described = Json.object("package", session.getPackageName());
+        }
+
+        void start() {
+            // First, so that no change falls between the two.
+            session.registerCallback(this);
+            guard(() -> described = Media.describe(session));
+        }
+
+        @Override
+        public void onPlaybackStateChanged(PlaybackState playback) {
+            described = Media.with(described, playback);
+            tell();
+        }
+
+        @Override
+        public void onMetadataChanged(MediaMetadata metadata) {
+            guard(() -> described = Media.with(described, metadata));
+            tell();
+        }
     }
 }

@@ -24,6 +24,8 @@ import java.util.Map;
 
 /** Lists notifications and presses their buttons. */
 public final class Notifications {
+    private static final int ONGOING = Notification.FLAG_ONGOING_EVENT | Notification.FLAG_FOREGROUND_SERVICE;
+
     private final Binding<NotificationListenerService> listener;
     private final Screen screen;
     private final Changes changes;
@@ -37,7 +39,7 @@ public final class Notifications {
     public Map<String, Object> list() throws Failure {
         long before = changes.count();
         List<Object> described = new ArrayList<>();
-        for (StatusBarNotification posted : active()) {
+        for (StatusBarNotification posted : active(listener)) {
             described.add(describe(posted));
         }
         return Json.object("changes", before, "notifications", described);
@@ -63,7 +65,7 @@ public final class Notifications {
         }
     }
 
-    private StatusBarNotification[] active() throws Failure {
+    static StatusBarNotification[] active(Binding<NotificationListenerService> listener) throws Failure {
         try {
             StatusBarNotification[] active = listener.require().getActiveNotifications();
             if (active == null) {
@@ -76,7 +78,7 @@ public final class Notifications {
     }
 
     private Notification.Action find(String key, String title) throws Failure {
-        for (StatusBarNotification posted : active()) {
+        for (StatusBarNotification posted : active(listener)) {
             if (posted.getKey().equals(key)) {
                 for (Notification.Action button : buttons(posted)) {
                     if (Json.text(button.title).equals(title)) {
@@ -98,7 +100,7 @@ public final class Notifications {
         return Build.VERSION.SDK_INT >= 31 && Api31.needsUnlock(button);
     }
 
-    private static Map<String, Object> describe(StatusBarNotification posted) {
+    static Map<String, Object> describe(StatusBarNotification posted) {
         Wording wording = new Wording(posted.getNotification());
         List<Object> actions = new ArrayList<>();
         for (Notification.Action button : buttons(posted)) {
@@ -110,6 +112,7 @@ public final class Notifications {
         described.put("text", wording.text);
         described.put("texts", wording.texts);
         described.put("redacted", wording.isRedacted());
+        described.put("ongoing", (posted.getNotification().flags & ONGOING) != 0);
         described.put("actions", actions);
         return described;
     }

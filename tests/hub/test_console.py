@@ -5,21 +5,16 @@ import re
 from types import SimpleNamespace
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from tapwright.drivers.companion import PROTOCOL
 from tapwright.virtual import AdbServer, VirtualPhone
 from tapwright.virtual.app import App
 from tapwright.virtual.companion.app import PACKAGE
 from tapwright.virtual.views import button, column, text
-from tests.hubs import TOKEN, client, hub_thread
-from tests.programs import require
+from tests.consoles import HOSTILE, console, press, shows
+from tests.hubs import client, hub_thread, until
 from tests.scripted import Scripted
-
-HOSTILE = "<img src=x onerror=alert(1)>"
-# What a page on plain HTTP lacks, unless it is on loopback.
-AS_ON_A_LAN = "delete Crypto.prototype.randomUUID; delete Navigator.prototype.clipboard"
-expect.set_options(timeout=20_000)
 
 
 class Hostile(App):
@@ -27,13 +22,6 @@ class Hostile(App):
 
     def home(self):
         return column(button(HOSTILE, lambda: self.open(lambda: column(text(f"{HOSTILE} done")))), text("Start"))
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = require("chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
 
 
 @pytest.fixture
@@ -53,22 +41,8 @@ def hub(phone, monkeypatch):
 
 @pytest.fixture
 def page(browser, hub):
-    """The size of a phone. A request to another origin fails the test, as does an error that is not `expected`."""
-    credentials, size = {"username": "anyone", "password": TOKEN}, {"width": 390, "height": 844}
-    with browser.new_context(base_url=hub.url, http_credentials=credentials, viewport=size) as context:
-        context.add_init_script(AS_ON_A_LAN)
-        page, errors = context.new_page(), []
-        page.expected, page.asked = [], []
-        page.on("request", lambda request: page.asked.append(request.url))
-        page.on("pageerror", lambda error: errors.append(str(error)))
-        page.on("console", lambda message: message.type == "error" and errors.append(message.text))
+    with console(browser, hub) as page:
         yield page
-    assert [error for error in errors if not any(part in error for part in page.expected)] == []
-    assert [url for url in page.asked if not url.startswith((f"{hub.url}/", "data:"))] == []
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
 
 
 def touch(page, label, clicks=1):
@@ -77,14 +51,6 @@ def touch(page, label, clicks=1):
     expect(box).to_be_visible()
     expect(page.locator(".desk")).not_to_have_attribute("aria-busy", "true")
     box.click(force=True, click_count=clicks)
-
-
-def shows(page, selector, words):
-    """As text, and with nothing wider than the window."""
-    expect(page.locator(selector).filter(has_text=words).first).to_be_visible()
-    assert page.locator("main img").count() == 0
-    wide = "all => all.filter(one => one.scrollWidth > one.clientWidth).map(one => one.outerHTML.slice(0, 80))"
-    assert page.locator("html, dialog, .card, .rows").evaluate_all(wide) == []
 
 
 def write_recipe(page, evidence, name):
@@ -223,6 +189,21 @@ def test_a_goal_is_followed_thought_by_thought_and_cancelled(page, hub, monkeypa
     assert [task["status"] for task in hub.http.get("/tasks").json()["tasks"]] == ["cancelled"]
     page.goto("/#/tasks?status=completed")
     shows(page, ".empty", "No task matches")
+
+
+def test_a_task_that_goes_back_to_the_queue_is_followed_to_its_end(page, hub):
+    hub.http.put("/recipes/music", json={"text": 'steps:\n tap "Music"\n'}).raise_for_status()
+    with until(lambda: hub.fleet.get("phone-1")).route.open("a cron job"):
+        task = hub.http.post("/tasks/mobile?wait=false", json={"recipe": "music"}).json()
+        route = f"/tasks/{task['task_id']}"
+        # It is `running` only for the moment in which it finds the phone held, so the page is shown that moment.
+        page.route(f"**{route}", lambda asked: asked.fulfill(json=task | {"status": "running"}), times=1)
+        page.goto(f"/#{route}")
+        shows(page, ".badge", "running")
+        shows(page, ".result", "Waiting for a phone")
+    shows(page, ".badge", "completed")
+    expect(page.locator(".timeline li")).to_have_count(1)
+    expect(page.locator(".result")).not_to_contain_text("Waiting")
 
 
 def test_a_goal_is_scheduled_and_the_schedule_deleted(page, hub):

@@ -6,6 +6,8 @@ export const path = (parts, ...values) => String.raw(parts, ...values.map(encode
 /** fetch refuses a relative address when the page's own has the token in it. */
 export const address = route => location.origin + route;
 
+export const isLoopback = () => /^(localhost|127\.|\[::1\])/.test(location.hostname);
+
 /** A page on plain HTTP has no crypto.randomUUID. */
 export const newId = kind =>
   `${kind}-${Array.from(crypto.getRandomValues(new Uint8Array(8)), byte => byte.toString(16).padStart(2, "0")).join("")}`;

@@ -36,6 +36,7 @@ export function keyed(parent, items, keyOf, make) {
 export function redraw(node, value, draw) {
   const state = JSON.stringify(value);
   if (node.drawn !== state) fill(Object.assign(node, {drawn: state}), draw(value));
+  return node;
 }
 
 export const button = (label, onclick, kind = "") => h(`button${kind}`, {type: "button", onclick}, label);
@@ -49,6 +50,14 @@ export const facts = pairs =>
     "dl",
     pairs.map(([name, value]) => value && h("div", h("dt", name), h("dd", value))),
   );
+export const nameInput = attributes =>
+  h("input", {
+    required: true,
+    pattern: "[A-Za-z0-9][A-Za-z0-9._\\-]*",
+    title: "Letters, digits, dots, _ and -",
+    autocapitalize: "off",
+    ...attributes,
+  });
 export const notice = () => h("p.notice.bad", {role: "alert"});
 export const options = pairs => pairs.map(([value, label = value]) => h("option", {value}, label));
 

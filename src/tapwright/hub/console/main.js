@@ -1,6 +1,6 @@
 // Shows the view that the address names.
 
-import {address} from "./api.js";
+import {address, poll} from "./api.js";
 import {empty, fill, h} from "./dom.js";
 import {startView} from "./order.js";
 import {phoneView} from "./phone.js";
@@ -8,6 +8,8 @@ import {phonesView} from "./phones.js";
 import {schedulesView} from "./schedules.js";
 import {taskView} from "./task.js";
 import {tasksView} from "./tasks.js";
+import {watchView} from "./watch.js";
+import {readWatches, watchesView} from "./watches.js";
 
 const VIEWS = new Map([
   ["phones", phonesView],
@@ -15,6 +17,8 @@ const VIEWS = new Map([
   ["tasks", tasksView],
   ["tasks/", taskView],
   ["schedules", schedulesView],
+  ["watches", watchesView],
+  ["watches/", watchView],
   ["start", startView],
 ]);
 const main = document.querySelector("main");
@@ -66,4 +70,7 @@ addEventListener("hashchange", () => {
 });
 // A token in the address would be handed on by every link, and keeps Chromium from loading the styles.
 if (new URL(document.baseURI).password) location.replace(address(`/${location.hash}`));
-else show();
+else {
+  show();
+  poll(new AbortController().signal, 10_000, readWatches, () => {});
+}

@@ -7,14 +7,15 @@ const RISKS = {pay: "Pay", delete: "Delete", grant: "Grant access"};
 const number = (value, more) => h("input", {type: "number", min: 1, value, ...more});
 const given = input => (input.value ? Number(input.value) : undefined);
 
-function recipePart(trouble, only) {
-  let recipes = [],
+/** A choice among the files of a `kind` that `list` gives, with the chosen one's parameters. */
+export function fileChoice(kind, trouble, list, only) {
+  let files = [],
     inputs = [];
   const details = h("div.stack"),
     choice = h("select", {required: true, onchange: describe});
 
   function describe() {
-    const {description, params = {}, secrets = []} = recipes.find(one => one.name === choice.value) ?? {};
+    const {description, params = {}, secrets = []} = files.find(one => one.name === choice.value) ?? {};
     inputs = Object.entries(params)
       .filter(([name]) => !secrets.includes(name))
       .map(([name, value]) => [name, h("input", {value, required: value === null})]);
@@ -25,7 +26,7 @@ function recipePart(trouble, only) {
       secrets.map(name =>
         h(
           "p.soft",
-          prose(`The secret \`${name}\` is read from \`TAPWRIGHT_SECRET_${name.toUpperCase()}\` where the task runs.`),
+          prose(`The secret \`${name}\` is read from \`TAPWRIGHT_SECRET_${name.toUpperCase()}\` where it runs.`),
         ),
       ),
     );
@@ -33,13 +34,13 @@ function recipePart(trouble, only) {
 
   async function reload() {
     try {
-      recipes = (await get("/recipes")).recipes.filter(one => !only || one.name === only);
-      fill(choice, !only && options([["", "Choose a recipe"]]), options(recipes.map(one => [one.name])));
+      files = (await list()).filter(one => !only || one.name === only);
+      fill(choice, !only && options([["", `Choose a ${kind}`]]), options(files.map(one => [one.name])));
       describe();
     } catch {
       fill(
         trouble,
-        "The recipes cannot be listed. ",
+        `The ${kind} files cannot be listed. `,
         button(
           "Try again",
           () => {
@@ -53,11 +54,14 @@ function recipePart(trouble, only) {
   }
   reload();
   const read = () => ({
-    recipe: only ?? choice.value,
+    [kind]: only ?? choice.value,
     params: Object.fromEntries(inputs.map(([name, input]) => [name, input.value])),
   });
-  return {nodes: [!only && field("Recipe", choice), details], read, reload};
+  return {nodes: [!only && field(kind[0].toUpperCase() + kind.slice(1), choice), details], read, reload};
 }
+
+const recipePart = (trouble, only) =>
+  fileChoice("recipe", trouble, async () => (await get("/recipes")).recipes, only);
 
 function goalPart() {
   const goal = h("textarea", {rows: 3, required: true, placeholder: "Turn on the dark theme"});

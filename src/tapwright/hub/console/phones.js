@@ -1,6 +1,6 @@
 // The list of phones, and pairing.
 
-import {call, get, path, poll} from "./api.js";
+import {call, get, isLoopback, path, poll} from "./api.js";
 import {
   attempt,
   badge,
@@ -190,7 +190,7 @@ function pair(changed) {
       code,
       expires_in: seconds,
     } = await call("POST", "/devices", {device_id: name.value.trim() || undefined});
-    const local = /^(localhost|127\.|\[::1\])/.test(location.hostname),
+    const local = isLoopback(),
       done = close("Done");
     form.replaceWith(
       h(

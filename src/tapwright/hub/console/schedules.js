@@ -12,6 +12,7 @@ import {
   heading,
   keyed,
   modal,
+  nameInput,
   notice,
   prose,
   redraw,
@@ -72,12 +73,7 @@ export function schedulesView({signal}) {
 function add(added) {
   const trouble = notice(),
     order = orderFields(trouble);
-  const name = h("input", {
-    required: true,
-    pattern: "[A-Za-z0-9][A-Za-z0-9._\\-]*",
-    title: "Letters, digits, dots, _ and -",
-    placeholder: "wake-up",
-  });
+  const name = nameInput({placeholder: "wake-up"});
   const cron = h("input", {required: true, placeholder: "30 7 * * mon-fri", autocapitalize: "off"});
   const zone = h("input", {required: true, value: Intl.DateTimeFormat().resolvedOptions().timeZone});
   const submit = attempt(trouble, async () => {

@@ -1,0 +1,98 @@
+// A watch's recent activities, each with its record.
+
+import {get, path, poll} from "./api.js";
+import {badge, fill, h, keyed, notice, prose, redraw} from "./dom.js";
+import {typesOf} from "./state.js";
+import {count, value, when} from "./words.js";
+
+const MOST_EVENTS = 500;
+
+function recordTable({events, duplicates}, types) {
+  const losers = event => duplicates.filter(one => one.duplicate_of === event.id);
+  const line = event =>
+    h(
+      event.duplicate_of ? "li.event.soft" : "li.event",
+      h("small", {title: when(event.time)}, new Date(event.time).toLocaleTimeString()),
+      h(
+        "span",
+        {dir: "auto"},
+        h("b", event.type),
+        Object.entries(event.values).map(([name, given]) => [
+          " ",
+          h("span.value", h("small", name), " ", value(types[name], given)),
+        ]),
+      ),
+      h("span.row.end", event.duplicate_of && badge("duplicate"), h("small", event.origin)),
+    );
+  return [
+    h(
+      "p.soft",
+      `${count(events.length, "event")}, ${count(duplicates.length, "duplicate")}`,
+      events.length > MOST_EVENTS && `; these are the last ${MOST_EVENTS}`,
+    ),
+    h(
+      "ul",
+      events.slice(-MOST_EVENTS).map(event => [event, ...losers(event)].map(line)),
+    ),
+  ];
+}
+
+function row(route, types) {
+  const head = h("summary.row"),
+    trouble = notice(),
+    record = h("div.stack.record");
+  let wanted, shown;
+  async function read() {
+    const asked = wanted;
+    if (!details.open || shown === asked) return;
+    try {
+      const parts = await Promise.all([get(route), types()]);
+      if (asked === wanted) fill(record, recordTable(...parts));
+      shown = asked;
+      fill(trouble);
+    } catch (error) {
+      if (!error.away) fill(trouble, prose(error.message));
+    }
+  }
+  const details = h("details", {ontoggle: read}, head, trouble, record);
+  function update(activity) {
+    const {started, ended, ended_by: by, revision, delivered} = activity;
+    redraw(head, [started, ended, by, revision, delivered], () => [
+      h("b", when(started)),
+      h("span.soft.grow", ended && `ended by ${by}`, revision > 1 && `, revision ${revision}`),
+      badge(!ended ? "open" : delivered ? "delivered" : "ended"),
+    ]);
+    wanted = JSON.stringify(activity);
+    read();
+  }
+  return Object.assign(h("li", details), {update});
+}
+
+/** Its `update` takes the watch, whose state tells when the open activity has grown. */
+export function activityList(id, signal) {
+  let open;
+  const trouble = notice(),
+    rows = h("ul.lines.activities"),
+    none = h("p.soft", "None yet.");
+  const types = () => get(path`/watches/${id}/about`).then(typesOf);
+  const refresh = poll(
+    signal,
+    3000,
+    async () => {
+      if (open === undefined) return;
+      const {activities} = await get(path`/watches/${id}/activities`);
+      keyed(
+        rows,
+        activities.map(one => (one.activity_id === open?.activity_id ? {...one, ...open} : one)),
+        one => one.activity_id,
+        one => row(path`/watches/${id}/activities/${one.activity_id}`, types),
+      );
+      none.hidden = activities.length > 0;
+    },
+    message => fill(trouble, prose(message)),
+  );
+  function update({activity}) {
+    if (JSON.stringify(open) !== JSON.stringify((open = activity))) refresh();
+  }
+  return Object.assign(h("section.card.stack", h("h2", "Activities"), trouble, rows, none), {update});
+}

@@ -1,0 +1,61 @@
+// A watch's clients, and their links.
+
+import {address, call, isLoopback, path} from "./api.js";
+import {attempt, button, confirmFirst, copyable, field, h, modal, nameInput, notice, prose, redraw} from "./dom.js";
+
+export function clientList(id, changed) {
+  let names = [];
+  const rows = h("ul.lines.clients");
+  const revoke = name =>
+    confirmFirst(
+      `Revoke ${name}?`,
+      "Its link stops working at once. Events that wait on the device are sent once it opens a new link.",
+      "Revoke",
+      () => call("DELETE", path`/watches/${id}/clients/${name}`).then(changed),
+    );
+  const row = name =>
+    h(
+      "li.row",
+      h("b.grow", name),
+      button("Revoke", () => revoke(name), ".small.danger"),
+    );
+  const update = watch =>
+    redraw(rows, (names = watch.clients), all =>
+      all.length ? all.map(row) : h("li.soft", "None yet. A client gets a page for a wrist or a phone."),
+    );
+  const adding = button("Add a client", () => add(id, names, changed), ".small");
+  return Object.assign(h("section.card.stack", h("div.row", h("h2.grow", "Clients"), adding), rows), {update});
+}
+
+function add(id, taken, changed) {
+  const trouble = notice(),
+    name = nameInput({placeholder: "wrist"});
+  const close = label => button(label, () => dialog.close());
+  const submit = attempt(trouble, async () => {
+    if (taken.includes(name.value)) throw new Error(`There is a client \`${name.value}\`; choose another name.`);
+    const {token, page} = await call("POST", path`/watches/${id}/clients`, {client_id: name.value});
+    const done = close("Done");
+    form.replaceWith(
+      h(
+        "div.stack",
+        h("p", "The link is shown only once. Whoever has it can read this watch, log events and run commands."),
+        h("div.entry.link", h("span", `The page for ${name.value}`), copyable(address(page))),
+        isLoopback()
+          ? h("p.notice.warn", prose("Another device cannot reach this address. Start the hub with `--host`."))
+          : location.protocol === "http:" && h("p.soft", "This address is not HTTPS, so the page cannot load offline."),
+        h("div.entry", h("span", "Its token, for an app of your own"), copyable(token)),
+        h("div.row.end", done),
+      ),
+    );
+    done.focus();
+    changed();
+  });
+  const form = h(
+    "form.stack",
+    {onsubmit: submit},
+    field("Name", name, "One for each device, so that each can be revoked alone."),
+    trouble,
+    h("div.row.end", close("Cancel"), h("button.primary", "Get a link")),
+  );
+  const dialog = modal("Add a client", form);
+}

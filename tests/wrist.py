@@ -81,6 +81,11 @@ class Wrist:
     def online(self):
         self.context.set_offline(False)
 
+    def reload(self):
+        # Chromium gives a page its network back while it is being left.
+        self.page.evaluate("() => { fetch = () => new Promise(() => {}) }")
+        self.page.reload()
+
     def saved(self):
         """Returns once the page could load with no network."""
         self.page.evaluate("navigator.serviceWorker.ready.then(() => {})")

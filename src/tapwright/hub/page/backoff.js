@@ -9,7 +9,7 @@ export class Backoff {
 
   constructor() {
     addEventListener("online", () => this.reset());
-    document.addEventListener("visibilitychange", () => this.reset());
+    document.addEventListener("visibilitychange", () => document.hidden || this.reset());
   }
 
   reset() {

@@ -2,6 +2,7 @@
 
 import {call, newId, route} from "./api.js";
 import {$, copy, DOUBLE_TAP, list, say} from "./dom.js";
+import {plain} from "./words.js";
 
 const SECONDS = {button: 30, recipe: 180};
 
@@ -25,7 +26,7 @@ export function drawCommands(about, online) {
       say($("outcome"), "");
       const rested = new Promise(wake => setTimeout(wake, DOUBLE_TAP)),
         failure = await failureOf(about.watch_id, command);
-      if (failure) say($("outcome"), `${command.label}: ${failure}`).scrollIntoView({block: "nearest"});
+      if (failure) say($("outcome"), `${command.label}: ${plain(failure)}`).scrollIntoView({block: "nearest"});
       await rested;
       button.ariaBusy = false;
       enable(button);

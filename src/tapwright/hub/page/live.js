@@ -1,7 +1,7 @@
 // The status line, and the state.
 
 import {$, copy, list, say} from "./dom.js";
-import {ago, label, written} from "./words.js";
+import {ago, label, plain, written} from "./words.js";
 
 const REVOKED = "The hub no longer takes this link. Open a new one in this browser, and what waits here will be sent.";
 
@@ -19,7 +19,7 @@ function tile([name, type, value]) {
   const node = copy("field");
   node.dataset.type = type;
   say(node.firstChild, label(name));
-  say(node.lastChild, written(type, value));
+  say(node.lastChild, written(type, value) || "–");
   return node;
 }
 
@@ -32,15 +32,16 @@ export function drawLive({about, state, heard, reached, failure}) {
   document.title = say($("name"), about.watch_id).textContent;
   say($("prompt"), !state?.active && about.prompt);
   if (!state) return;
-  const quality = reached ? state.state_quality : "stale",
-    known = about.fields.filter(({name}) => state.fields[name] != null);
+  const quality = reached ? state.state_quality : "stale";
+  // A field that comes and goes keeps its place, or the buttons below would move under a finger.
+  const shown = Object.values(state.fields).some(value => value !== null) ? about.fields : [];
   list(
     $("fields"),
-    known.map(({name, type}) => [name, type, state.fields[name]]),
+    shown.map(({name, type}) => [name, type, state.fields[name]]),
     tile,
   );
   $("fields").classList.toggle("old", quality === "stale");
   const age = state.age_seconds !== null && ago(state.age_seconds + Math.max(0, Date.now() - heard) / 1000);
   say($("quality"), [quality, state.source, age && age.replaceAll(" ", "\u00a0")].filter(Boolean).join(" · "));
-  list($("problems"), reached ? state.problems : [], ({message}) => say(copy("line"), message));
+  list($("problems"), reached ? state.problems : [], ({message}) => say(copy("line"), plain(message)));
 }

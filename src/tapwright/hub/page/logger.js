@@ -33,15 +33,16 @@ export function logger(add) {
     }, DOUBLE_TAP);
   }
 
-  function build({events, plan}) {
+  function build({fields, events, plan}) {
     const types = events.map(event => event.type).sort((a, b) => (b === plan?.event) - (a === plan?.event));
     list($("kind"), types, type => new Option(label(type), type));
     $("kind").hidden = types.length < 2;
     kind = events.find(event => event.type === $("kind").value);
+    kind = {...kind, fields: kind.fields.map(name => fields.find(field => field.name === name))};
     steps = plan?.event === kind.type ? plan.steps : [];
     if (shape === (shape = JSON.stringify(kind))) return;
     const isKey = ([name]) => kind.key.includes(name);
-    inputs = kind.fields.map(field => [field.name, inputFor(field, isKey([field.name]) || !field.optional)]);
+    inputs = kind.fields.map(field => [field.name, inputFor(field, isKey([field.name]) && !field.optional)]);
     $("keys").replaceChildren(...inputs.filter(isKey).map(([, input]) => input.node));
     $("values").replaceChildren(...inputs.filter(one => !isKey(one)).map(([, input]) => input.node));
     release();
@@ -52,7 +53,8 @@ export function logger(add) {
       now = progress(steps, kind.key, events);
     done = now.done;
     const ended = before.some(Boolean) && !done.some(Boolean);
-    if (ended || chosen >= steps.length || (!held && done[chosen] && !before[chosen])) release();
+    const outdated = chosen !== null && (chosen >= steps.length || (!held && done[chosen] && !before[chosen]));
+    if (ended || outdated) release();
     if (chosen === null && index !== undefined && index !== now.next) rest();
     index = chosen ?? now.next;
   }
@@ -62,7 +64,8 @@ export function logger(add) {
       [first, ...others] = kind.fields.filter(field => kind.key.includes(field.name));
     const count = done.every(Boolean) ? "all done" : `${index + 1}/${steps.length}`;
     say($("step").firstChild, (first && phrase([first], values)) || label(kind.type));
-    say($("step").lastChild, (done[index] ? "✓ " : "") + [phrase(others, values), count].filter(Boolean).join(" · "));
+    const below = [phrase(others, values), count].filter(Boolean).join(" · ");
+    say($("step").lastChild, done[index] ? `✓ ${below}` : below);
     $("step").classList.toggle("done", Boolean(done[index]));
     $("back").disabled = index === 0;
     $("forth").disabled = index === steps.length - 1;

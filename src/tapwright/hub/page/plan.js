@@ -14,7 +14,7 @@ export function loggedSoFar(recorded, rows) {
  * Steps with the same key are done one after another, and a further event corrects the last of them.
  */
 export function progress(steps, key, events) {
-  const keyOf = values => JSON.stringify(key.map(name => String(values[name]).trim().toLowerCase()));
+  const keyOf = values => JSON.stringify(key.map(name => String(values[name] ?? "").trim().toLowerCase()));
   const places = new Map(),
     done = steps.map(() => null);
   steps.forEach((step, index) => places.set(keyOf(step), [...(places.get(keyOf(step)) ?? []), index]));

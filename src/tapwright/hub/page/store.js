@@ -6,7 +6,8 @@ function open() {
   return new Promise((resolve, reject) => {
     const request = indexedDB.open("tapwright-page", 1);
     request.onupgradeneeded = () => {
-      request.result.createObjectStore("events", {keyPath: "number", autoIncrement: true}).createIndex("watch", "watch");
+      const events = request.result.createObjectStore("events", {keyPath: "number", autoIncrement: true});
+      events.createIndex("watch", "watch");
       request.result.createObjectStore("notes");
     };
     request.onsuccess = () => {

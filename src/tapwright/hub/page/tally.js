@@ -1,22 +1,21 @@
 // How many events wait, and those that the hub rejected.
 
 import {$, copy, list, say} from "./dom.js";
-import {label, phrase} from "./words.js";
+import {label, phrase, plain} from "./words.js";
 
 export function drawTally(about, queue, dismiss) {
   const waiting = queue.having("waiting").length,
     rejected = queue.having("rejected");
-  const parts = [waiting && `${waiting} waiting`, rejected.length && `${rejected.length} rejected`].filter(Boolean);
-  say($("tally"), parts.join(", ") || "All synced").dataset.tone = rejected.length ? "bad" : waiting ? "warn" : "";
+  const words = waiting ? `${waiting} waiting` : rejected.length ? `${rejected.length} rejected` : "All synced";
+  say($("tally"), words).dataset.tone = rejected.length ? "bad" : waiting ? "warn" : "";
   list($("rejected"), rejected, row => {
     const node = copy("refusal"),
       [what, why, button] = node.children,
       {type, values = {}} = row.event;
     // The watch's file may have changed since, and what was logged must still be readable.
-    const known = about.events.find(event => event.type === type)?.fields ?? [];
-    const fields = Object.keys(values).map(name => known.find(field => field.name === name) ?? {name});
+    const fields = Object.keys(values).map(name => about.fields.find(field => field.name === name) ?? {name});
     say(what, phrase(fields, values) || label(type));
-    say(why, `Rejected: ${row.error}`);
+    say(why, `Rejected: ${plain(row.error)}`);
     button.onclick = () => dismiss(row);
     return node;
   });

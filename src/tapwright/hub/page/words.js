@@ -2,6 +2,9 @@
 
 export const label = name => name.replaceAll("_", " ");
 
+/** The hub puts names in backticks. */
+export const plain = message => message.replaceAll("`", "");
+
 export function written(type, value) {
   if (value == null) return "";
   if (type === "boolean") return value ? "yes" : "no";

@@ -40,6 +40,7 @@ import org.robolectric.android.controller.ActivityController;
 import org.robolectric.android.controller.ServiceController;
 import org.robolectric.shadow.api.Shadow;
 import org.robolectric.shadows.ShadowPackageManager;
+import org.robolectric.util.ReflectionHelpers;
 import test.widgets.WidgetsActivity;
 
 /** A phone with the real companion on it and the widgets app in front. For the main thread only. */
@@ -183,8 +184,18 @@ final class Phone {
                 allowed ? new ComponentName(app, kind).flattenToString() : "");
     }
 
+    boolean isRecording() {
+        PowerManager.WakeLock awake = ReflectionHelpers.getField(Companion.of(app).recorder, "processor");
+        return awake.isHeld();
+    }
+
+    void awaitRecorded() {
+        main.runUntil(() -> !isRecording());
+    }
+
     /** Ends the process, as far as one JVM can: its link is gone, and its files are as they were at that moment. */
     void kill() throws IOException {
+        awaitRecorded();
         Map<Path, byte[]> kept = new HashMap<>();
         for (File file : app.getNoBackupFilesDir().listFiles()) {
             kept.put(file.toPath(), Files.readAllBytes(file.toPath()));

@@ -24,7 +24,7 @@ public class RecordingTest extends WithWatch {
         // The recorder cannot get on until all of these have happened, as on a busy phone.
         synchronized (Companion.of(phone.app).recorder) {
             show("Set 1");
-            assertTrue(recordersLock().isHeld());
+            assertTrue(phone.isRecording());
             show("Set 1");
             StatusBarNotification last = show("Set 2 💪");
             phone.shade.post(GYM, 2, phone.shade.notification("Record", "New best"));
@@ -45,7 +45,7 @@ public class RecordingTest extends WithWatch {
         phone.shade.play("test.bank", "Balance 4711", "Bank");
         show("Set 1");
         Companion.of(phone.app).recorder.readAll();
-        recorded();
+        phone.awaitRecorded();
         StringBuilder disk = new StringBuilder();
         for (File file : phone.app.getNoBackupFilesDir().listFiles()) {
             disk.append(Files.readString(file.toPath(), ISO_8859_1));

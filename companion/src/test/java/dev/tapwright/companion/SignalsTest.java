@@ -38,7 +38,7 @@ public class SignalsTest extends WithWatch {
         hub.fail(POLL, 503, 503, 503, 503, 503, 503);
         phone.startProcess();
         phone.shade.reconnect();
-        recorded();
+        phone.awaitRecorded();
         show("Set 3");
         restore();
         assertEquals(List.of("", "Set 1", "Set 2", "Set 2", "Set 3"), texts(5));
@@ -103,19 +103,23 @@ public class SignalsTest extends WithWatch {
 
     @Test
     public void aHubThatKeepsAskingForASnapshotGetsOneEachPauseAndNoneWithoutTheListener() {
+        phone.main.stopClock();
         hub.resend = true;
+        int before = signals();
         show("Set 1");
         entries(3);
-        int before = signals();
-        idle(300);
-        assertEquals(List.of(3, before), List.of(hub.entries.size(), signals()));
+        quiet();
+        assertEquals(List.of(3, before + 2), List.of(hub.entries.size(), signals()));
+        phone.main.skip(Duration.ofSeconds(1));
+        answerPoll();
         assertEquals(List.of("", "Set 1", "Set 1", "Set 1"), texts(4));
+        quiet();
 
+        phone.main.skip(Duration.ofSeconds(2));
         phone.shade.listener.onListenerDisconnected();
-        phone.main.runUntil(() -> !lastSignal().optBoolean("listener"));
-        before = signals();
-        idle(300);
-        assertEquals(List.of(4, before), List.of(hub.entries.size(), signals()));
+        quiet();
+        assertFalse(lastSignal().optBoolean("listener", true));
+        assertEquals(List.of(4, before + 5), List.of(hub.entries.size(), signals()));
     }
 
     @Test
@@ -218,7 +222,7 @@ public class SignalsTest extends WithWatch {
         assertNotEquals(outbox, lastSignal().getString("outbox"));
 
         phone.link().unpair();
-        recorded();
+        phone.awaitRecorded();
         assertArrayEquals(new String[0], phone.app.getNoBackupFilesDir().list());
     }
 }

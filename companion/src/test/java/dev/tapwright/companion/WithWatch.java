@@ -53,17 +53,9 @@ public abstract class WithWatch extends WithHub {
         return phone.shade.post(GYM, 1, phone.shade.notification("Squat", text).setOngoing(true));
     }
 
-    PowerManager.WakeLock recordersLock() {
-        return ReflectionHelpers.getField(Companion.of(phone.app).recorder, "processor");
-    }
-
-    void recorded() {
-        phone.main.runUntil(() -> !recordersLock().isHeld());
-    }
-
     /** Until the phone has done what it had to, and lets its processor sleep. */
     void quiet() {
-        recorded();
+        phone.awaitRecorded();
         Object pulse = ReflectionHelpers.getField(ReflectionHelpers.getField(phone.link(), "line"), "pulse");
         PowerManager.WakeLock sending = ReflectionHelpers.getField(pulse, "processor");
         phone.main.runUntil(() -> !sending.isHeld());

@@ -18,8 +18,10 @@ from temporalio.client import Client
 
 from tapwright.hub.cluster import parcels
 from tapwright.hub.database import metadata, open_database, tasks
+from tapwright.virtual import VirtualPhone
 from tests.clusters import Temporal, WorkerProcess, free_port, postgresql, rack
 from tests.hubs import HubProcess, until
+from tests.workout_api import WorkoutApi
 
 pytestmark = pytest.mark.xdist_group("cluster")
 LETTERS = string.ascii_uppercase[:25]
@@ -221,6 +223,17 @@ def test_the_desk_reaches_a_workers_phone_once_and_its_refusals_keep_their_class
     assert (other.status_code, other.json()["cause"]) == (409, "bad_usage")
 
 
+def test_a_watch_follows_a_workers_phone_and_presses_its_button(pair):
+    http, app = pair.hub.http, pair.phone.app("demo.workout")
+    app.start()
+    http.put("/watches/gym", json={"watch": "workout", "device_id": "phone-1@solo"}).raise_for_status()
+    until(lambda: http.get("/watches/gym/state").json()["active"])
+    assert http.post("/watches/gym/commands/finish_set", json={"command_id": "a"}).json()["status"] == "completed"
+    assert until(lambda: http.get("/watches/gym/state").json()["activity"])["events"] == len(app.finished) == 1
+    http.delete("/watches/gym").raise_for_status()
+    app.end()
+
+
 def test_a_task_that_a_killed_hub_had_marked_as_running_and_never_sent_runs_once_unless_it_has_expired(pair):
     write(pair.home, late="steps:\n key L\n", unsent="steps:\n key U\n")
     before, now = keys(pair.phone), time.time()
@@ -292,6 +305,22 @@ def test_a_worker_that_loses_temporal_stops_driving_and_a_forgotten_task_is_not_
 def test_a_worker_says_so_when_temporal_is_not_there(cli):
     done = cli("worker", "--temporal", f"127.0.0.1:{free_port()}", "--name", "one", "-d", "demo")
     assert (done.returncode, "cannot use Temporal at 127.0.0.1" in done.stderr) == (2, True)
+
+
+def test_a_watchs_activities_are_split_revised_and_delivered_on_postgresql(database, stack):
+    api = stack.enter_context(WorkoutApi(VirtualPhone()))
+    hub = HubProcess("-d", "demo", "--database", database, env={"TAPWRIGHT_SECRET_PASSWORD": api.password})
+    http = stack.enter_context(hub).http
+    http.put("/watches/gym", json={"watch": "workout", "device_id": "demo", "params": {"api": api.url}})
+    for minutes, number in ((5, 1), (900, 2), (800, None), (850, 3)):
+        what = {"type": "set", "values": {"exercise": "Squat", "set": number}} if number else {"type": "finish"}
+        http.post(
+            "/watches/gym/events", json={"now_ms": minutes * 60_000, "events": [{"id": minutes, "time_ms": 0, **what}]}
+        )
+    until(
+        lambda: [one["delivered"] for one in http.get("/watches/gym/activities").json()["activities"]] == [False, True]
+    )
+    assert [[event["values"]["set"] for event in one["events"]] for one in api.workouts.values()] == [[2, 3]]
 
 
 def test_a_second_hub_on_the_same_postgresql_is_refused(database, stack, cli):

@@ -10,6 +10,7 @@ from tapwright.clock import Deadline
 from tapwright.drivers.companion.driver import CompanionDriver
 from tapwright.drivers.protocol import Driver, is_clear
 from tapwright.errors import Cause, DeviceError, TapwrightError, UsageError
+from tapwright.phone.ownership import BRIEFLY
 from tapwright.screen.tree import Screen
 from tapwright.watch.changes import Happening
 from tapwright.watch.follower import Follower, Outlook
@@ -97,7 +98,7 @@ class RouteEyes:
                 driver = CompanionDriver(driver.client, driver.device, self._route.clock)
             else:
                 try:
-                    self._route.lease(lease, driver.device, f"the watch {self._watch.name}")
+                    self._route.lease(lease, driver.device, f"{BRIEFLY}the watch {self._watch.name}")
                 except DeviceError as error:
                     if error.cause is not Cause.DEVICE_BUSY:
                         raise

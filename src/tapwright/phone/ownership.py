@@ -10,6 +10,10 @@ from tapwright.drivers.protocol import Device
 from tapwright.errors import Cause, DeviceError
 from tapwright.home import locks_folder
 
+BRIEFLY = "one look by "
+"""How the purpose starts of an owner that lets go by itself within `_BRIEF` seconds, so that others wait for it."""
+_BRIEF = 20.0
+
 
 class Ownership:
     def __init__(self, device: Device, purpose: str, wait: float) -> None:
@@ -18,19 +22,30 @@ class Ownership:
         self._card = folder / f"{device.identity}.owner"
         try:
             folder.mkdir(parents=True, exist_ok=True)
-            self._lock.acquire(timeout=wait)
+            self._acquire(wait)
             since = datetime.now().astimezone()
             self._card.write_text(f"{purpose} (process {os.getpid()}, since {since:%H:%M:%S})", encoding="utf-8")
         except Timeout:
-            holder = "another Tapwright process"
-            with suppress(OSError):
-                holder = self._card.read_text(encoding="utf-8") or holder
+            holder = self._holder() or "another Tapwright process"
             message = f"{device.serial} is in use by {holder}; let it finish, or queue up with `--wait 5m`"
             raise DeviceError(Cause.DEVICE_BUSY, message) from None
         except OSError as error:
             self._lock.release()
             message = f"cannot write the phone's lock in {folder} ({error.strerror}); make that folder writable"
             raise DeviceError(Cause.FILE_ERROR, message) from None
+
+    def _acquire(self, wait: float) -> None:
+        try:
+            self._lock.acquire(timeout=wait)
+        except Timeout:
+            if not self._holder().startswith(BRIEFLY):
+                raise
+            self._lock.acquire(timeout=_BRIEF)
+
+    def _holder(self) -> str:
+        with suppress(OSError):
+            return self._card.read_text(encoding="utf-8")
+        return ""
 
     def release(self) -> None:
         if self._lock.is_locked:

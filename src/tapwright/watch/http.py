@@ -40,10 +40,13 @@ class Failed(Exception):
         return self.status is None or self.status >= 500
 
 
+def _in_address(value: str, first: bool) -> str:
+    """A value that starts it is the address. Any other is one piece of it, and never `..`."""
+    return value.rstrip("/") if first else quote(value * bool(value.strip(".")), safe="", errors="replace")
+
+
 def address(template: str, values: Mapping[str, str]) -> httpx.URL:
-    text = fill(
-        template, values, lambda value, first: value.rstrip("/") if first else quote(value, safe="", errors="replace")
-    )
+    text = fill(template, values, _in_address)
     with suppress(httpx.InvalidURL, UnicodeError):
         if (url := httpx.URL(text)).scheme in ("http", "https") and url.host:
             return url

@@ -97,8 +97,10 @@ class Polling:
             follower.changed.wait_for(lambda: self._stop.is_set() or follower.wanted(first), _TICK)
         if self._stop.is_set() or not follower.wanted(first):
             return
-        began, every = time.monotonic(), min(source.every for source in sources.values())
+        began = time.monotonic()
         follower.take(ask(sources))
+        # A dump owns the phone and can take seconds, so others get at least as long in between.
+        every = max(min(source.every for source in sources.values()), 2 * (time.monotonic() - began))
         while not self._stop.wait(min(every, _TICK)) and not follower.awaits(first):
             state = follower.outlook.state
             # While a better source says that nothing is going on, this one is only a second opinion.

@@ -40,7 +40,7 @@ class Tracker:
 
     def life(self, source: Source) -> float:
         """For how long a reading counts. A dump or a request takes time of its own."""
-        return 2 * max(source.every, self._watch.heartbeat) + _FIRST_ANSWER * (source.kind not in SIGNALS)
+        return 2 * max(source.every, self._watch.heartbeat) + 2 * _FIRST_ANSWER * (source.kind not in SIGNALS)
 
     def take(self, index: int, reading: Reading, now: float) -> None:
         if self._watch.sources[index].kind in SIGNALS or self.wanted(index, now):

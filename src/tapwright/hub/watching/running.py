@@ -4,7 +4,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from sqlalchemy.exc import SQLAlchemyError
@@ -30,7 +30,7 @@ from tapwright.watch.polling import Polling
 from tapwright.watch.readings import Signals
 
 MOST_EVENTS = 100_000
-_KEPT_ALERTS = 30
+_KEPT_ALERTS, _SLOWEST = 30, 30.0
 
 
 @dataclass(frozen=True)
@@ -56,6 +56,7 @@ class Running:
         self._outbox: dict[str, Any] | None = memory.get("outbox")
         self._was_killed: bool = memory.get("running", False)
         self._unsaved: list[Happening | Delivery] = []
+        self._latest: dict[str, float] = {}
         self._activity = self.shelf.open_activity()
         self._shown = new_id(), self.follower.outlook, self._activity
         kinds: tuple[Kind, ...] = ("sink", "webhook", "alert")
@@ -134,6 +135,7 @@ class Running:
             if self._unsaved:
                 self._save()
             known, outcomes = self.shelf.logged(origin, [event.id for event in sent]), list[str | UsageError]()
+            floor = self._latest.get(origin, 0)
             room = MOST_EVENTS - (self._activity["events"] if self._activity else 0)
             for event in sent:
                 if event.id in known:
@@ -143,7 +145,8 @@ class Running:
                     outcomes.append(UsageError(f"an activity holds at most {MOST_EVENTS} events; finish it"))
                 else:
                     known[event.id], room = (event.type, event.values), room - 1
-                    self._unsaved.append(event)
+                    self._unsaved.append(_not_before(event, floor))
+                    self._latest[origin] = max(self._latest.get(origin, 0), event.time)
                     outcomes.append("accepted")
             if self._unsaved:
                 self.follower.client_is_busy()
@@ -231,6 +234,11 @@ class Running:
 
 class Stopped(SQLAlchemyError):
     """The watch is being stopped or replaced. To a sender it is as if the database were away: it tries again."""
+
+
+def _not_before(event: Event, floor: float) -> Event:
+    """A batch that was slow on its way seems younger than it is, and must not overtake the next one."""
+    return replace(event, time=floor, earliest=floor, latest=floor) if 0 < floor - event.time <= _SLOWEST else event
 
 
 def _signals(entry: Entry) -> Signals:

@@ -1,0 +1,240 @@
+"""Which source speaks, what counts as having happened, and what alerts. The test moves the clock."""
+
+import json
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tapwright.android.media import parse_media_sessions
+from tapwright.android.notifications import Notification, parse_notifications
+from tapwright.watch import library, unparsed
+from tapwright.watch.changes import Ended, Fired
+from tapwright.watch.events import Event, client_time, merge
+from tapwright.watch.follower import Follower
+from tapwright.watch.health import Alert
+from tapwright.watch.model import EventType
+from tapwright.watch.readings import Reading, Signals, Verdict, read_sample, read_signals
+from tests import captures
+
+FILE = """app: a.b
+fields:
+ - done integer
+source notification:
+ - ignore title like "Tip"
+ - read text like "{done} done"
+source http "https://x.example":
+ - read "done" as done
+event set when done rises:
+ - from before
+ - key done
+end when inactive for 2m
+when done changes => post "https://x.example"
+"""
+DOWN = Reading(Verdict.FAILED, "fails")
+
+
+def load(text=FILE):
+    return library.bind(library.load(Path("my.watch"), text), {})
+
+
+def shade(text, title="Gym", **more):
+    return Signals([Notification("k", "a.b", 0, title, text, (title, text), (), **more)] if text else [])
+
+
+class Bench:
+    def __init__(self, memory=None, now=1e6):
+        self.now, self.happened = now, []
+        self.follower = Follower(load(), lambda _, happened: self.happened.extend(happened), memory, lambda: self.now)
+
+    def show(self, text, **more):
+        self.follower.signals([(0, shade(text, **more))])
+
+    def api(self, done):
+        watch = self.follower.watch
+        self.follower.take(
+            {1: done if done is DOWN else read_sample(watch, watch.sources[1], {"body": {"done": done}})}
+        )
+
+    def wait(self, seconds, phone=True, api=DOWN):
+        for _ in range(seconds // 10):
+            self.now += 10
+            self.follower.signals([]) if phone else self.follower.tick()
+            self.api(api)
+
+    def restarted(self, after):
+        return Bench(json.loads(json.dumps(self.follower.memory)), self.now + after)
+
+    def of(self, kind):
+        return [one for one in self.happened if isinstance(one, kind)]
+
+    @property
+    def state(self):
+        state = self.follower.outlook.state
+        return state.values and state.values["done"], state.source, state.quality
+
+    @property
+    def alerts(self):
+        return [alert.kind for alert in self.of(Alert)]
+
+    def sets(self, earlier=()):
+        return [event.values["done"] for event in merge(load().events, [*earlier, *self.of(Event)])[0]]
+
+
+@pytest.fixture
+def bench():
+    bench = Bench()
+    bench.show("0 done")
+    return bench
+
+
+def test_the_next_source_takes_over_and_the_better_one_is_taken_back(bench):
+    assert (bench.state, bench.follower.wanted(1)) == ((0, "notification", "ok"), False)
+    bench.show("one ✓")
+    assert (bench.state, bench.follower.wanted(1)) == ((0, "notification", "ok"), True)
+    bench.api(1)
+    assert bench.state == (1, "http", "degraded")
+    bench.api(DOWN)
+    assert bench.state == (1, "http", "stale")
+    bench.show("2 done")
+    assert (bench.state, bench.sets()) == ((2, "notification", "ok"), [0, 1])
+
+
+def test_a_source_that_has_rested_does_not_come_back_with_its_old_answer(bench):
+    bench.show("?")
+    bench.api(1)
+    bench.show("5 done")
+    bench.show("?")
+    assert bench.state[0] == 5
+
+
+def test_an_app_that_shows_nothing_is_inactive_and_sound(bench):
+    for nothing in ({"text": ""}, {"text": "Drink water", "title": "Tip of the day"}):
+        bench.show(**nothing)
+        bench.api(DOWN)
+        assert (bench.state, bench.follower.outlook.problems) == ((None, "notification", "ok"), {})
+
+
+def test_age_counts_from_the_last_word_and_two_missed_heartbeats_are_offline(bench):
+    bench.wait(30)
+    bench.wait(60, phone=False)
+    assert bench.follower.outlook.to_dict(load(), bench.now)["age_seconds"] == 60
+    assert (bench.state[2], bench.alerts) == ("ok", [])
+    bench.wait(3600, phone=False, api=0)
+    assert (bench.follower.outlook.health, bench.alerts) == ("offline", ["offline"])
+    bench.wait(60)
+    assert (bench.follower.outlook.health, bench.alerts) == ("recovered", ["offline", "recovered"])
+    bench.wait(300)
+    assert bench.follower.outlook.health == "ok"
+
+
+def test_a_flicker_alerts_nobody_and_a_restart_does_not_alert_again(bench):
+    bench.show("?")
+    bench.wait(20, api=0)
+    bench.show("0 done")
+    bench.wait(100)
+    assert bench.alerts == []
+    bench.show("?")
+    bench.wait(100, api=0)
+    again = bench.restarted(5)
+    again.wait(20, phone=False, api=0)
+    again.show("?")
+    again.wait(100, api=0)
+    assert (bench.alerts, again.alerts) == (["degraded"], [])
+
+
+def test_a_hidden_code_is_reported_as_redacted_and_not_kept(bench):
+    bench.show("Sensitive notification content hidden", redacted=True)
+    bench.api(DOWN)
+    assert "redacted by Android" in bench.follower.outlook.problems["source:1"]
+    assert (bench.state[2], unparsed.kept("my")) == ("stale", [])
+
+
+def test_an_activity_ends_after_its_grace_and_never_for_being_stale(bench):
+    bench.wait(7200, phone=False)
+    bench.show("")
+    bench.wait(100)
+    bench.show("1 done")
+    bench.show("")
+    bench.wait(50)
+    bench.wait(7200, phone=False)
+    assert bench.of(Ended) == []
+    bench.wait(110)
+    assert bench.of(Ended) == []
+    bench.wait(3600)
+    assert len(bench.of(Ended)) == 1
+
+
+def test_an_app_that_was_never_in_use_ends_nothing():
+    bench = Bench()
+    bench.show("")
+    bench.wait(3600)
+    assert bench.of(Ended) == []
+
+
+def test_a_backlog_that_comes_after_the_api_has_leapt_ahead_adds_no_set_and_loses_none(bench):
+    again = bench.restarted(3600)
+    again.api(4)
+    again.follower.signals([(2000 - 400 * done, shade(f"{done} done")) for done in (1, 2, 3)], more=True)
+    assert again.state == (4, "http", "degraded")
+    again.follower.signals([(400, shade("4 done"))])
+    assert (again.state, again.sets()) == ((4, "notification", "ok"), [0, 1, 2, 3])
+    assert [(one.before, one.after) for one in again.of(Fired)] == [({"done": 0}, {"done": 4})]
+
+
+def test_an_api_that_lags_adds_no_set(bench):
+    bench.show("1 done")
+    bench.show("?")
+    bench.api(0)
+    bench.wait(20, api=1)
+    assert bench.sets() == [0]
+
+
+def test_two_workouts_in_one_backlog_have_an_end_between_them(bench):
+    bench.wait(90_000, phone=False)
+    history = [(89_000, "1 done"), (88_000, ""), (900, "0 done"), (800, "1 done")]
+    bench.follower.signals([(age, shade(text)) for age, text in history])
+    told = [(type(one), bench.now - one.time) for one in bench.happened if isinstance(one, Event | Ended)]
+    assert told == [(Event, 89_000), (Ended, 88_000), (Event, 800)]
+
+
+def test_unparsed_text_is_kept_once_for_each_shape_without_credentials(bench):
+    for second in range(100):
+        bench.show(f"Rest 0:{second:02}")
+    watch = bench.follower.watch
+    bench.follower.take({1: read_sample(watch, watch.sources[1], {"body": {"done": "lots", "authToken": "Zq9"}})})
+    kept = [one["sample"] for one in unparsed.kept("my")]
+    assert (kept[0]["text"], kept[1:]) == ("Rest 0:00", [{"body": {"done": "lots", "authToken": "•••"}}])
+    mended = load(FILE.replace("{done} done", "Rest 0:{done}"))
+    assert [(trial.ok, trial.values) for trial in unparsed.try_again(mended)] == [(True, {"done": 0}), (False, {})]
+
+
+@given(st.lists(st.tuples(st.integers(1, 3), st.integers(0, 100)), unique_by=lambda one: one[1]), st.randoms())
+def test_a_merge_loses_nothing_and_does_not_depend_on_arrival(logged, random):
+    events = [Event(str(at), "set", "phone", at, {"n": n}, at, at) for n, at in logged]
+    kinds = {"set": EventType(None, ("n",), window=10)}
+    winners, losers = merge(kinds, events)
+    assert sorted(one.id for one in (*winners, *(loser for loser, _ in losers))) == sorted(one.id for one in events)
+    assert all(loser.values == winner.values and loser.time < winner.time for loser, winner in losers)
+    assert not any(a.values == b.values and 0 < a.time - b.time <= 10 for a in winners for b in winners)
+    assert merge(kinds, random.sample(events, len(events))) == (winners, losers)
+
+
+@pytest.mark.parametrize(
+    ("time_ms", "now_ms", "age"), [(1e3, 61e3, 60), (4e15, 4e15 + 5e3, 5), (9e3, 1e3, 0), (0, 2e12, 0), (5, None, 0)]
+)
+def test_only_the_difference_between_a_clients_times_counts(time_ms, now_ms, age):
+    assert client_time(time_ms, now_ms, 1e9) == 1e9 - age
+
+
+@captures.needed
+def test_captured_notifications_and_sessions_give_fields():
+    head = "app: a.b\nfields:\n - what text\n"
+    posted = Signals(parse_notifications(captures.shell("notification/noredact-two-notifications")))
+    assert [one.ongoing for one in posted.notifications] == [True, True]
+    watch = load(head + 'source notification ongoing:\n - read text like "continue using {what}"')
+    assert read_signals(watch, watch.sources[0], posted).values == {"what": "user@example.com"}
+    playing = Signals((), parse_media_sessions(captures.shell("media_session/api34-playing")))
+    watch = load(head + "source media:\n - read state as what")
+    assert read_signals(watch, watch.sources[0], playing).values == {"what": "playing"}

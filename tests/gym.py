@@ -48,4 +48,3 @@ def open_gym(monkeypatch):
     ):
         until(lambda: hub.fleet.get("phone-1"))
         yield Gym(hub, phone)
-        hub.watches.hang_up()  # or the server waits for a page's open poll

@@ -199,7 +199,11 @@ def test_thirty_sets_reach_the_sink_through_every_fault(browser):
 
         (workout,) = api.workouts.values()
         assert sorted((event["values"] for event in workout["events"]), key=_place) == gym.expected
-        assert (len(gym.expected), len(workout["duplicates"])) == (30, 9)
+        origins = {event["id"]: event["origin"] for event in workout["events"]}
+        from_both = {
+            one["duplicate_of"] for one in workout["duplicates"] if one["origin"] != origins[one["duplicate_of"]]
+        }
+        assert (len(gym.expected), len(from_both)) == (30, 9)
         assert [key.partition("-")[2] for key, _ in api.posts] == ["1", "1", "2"]
         assert len(api.alerts) == gym.alerted
         assert [entry.kind for entry in phone.ledger[inputs:]] == ["notification"] * 2

@@ -138,7 +138,7 @@ class Changes:
                 values = {field: given[field] for field in kind.fields if field in given}
                 event = Event(new_id(), name, PHONE, at, values, earliest, at)
                 # What a poll finds after a long gap is not the last word on it.
-                yield event if exact or at - earliest <= kind.window else replace(event, time=earliest)
+                yield event if exact or at - earliest <= 2 * self._watch.heartbeat else replace(event, time=earliest)
         if not self._seen or at >= self._seen[-1].time:  # else another source has told of it, and of what followed
             yield from (
                 Fired(one, at, before.values, after)

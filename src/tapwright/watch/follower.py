@@ -17,7 +17,7 @@ from tapwright.watch.readings import Reading, Signals, Verdict, read_signals
 from tapwright.watch.tracker import Assessment, State, Tracker
 from tapwright.watch.unparsed import Keeper
 
-_NOTICE_FOR = 300.0
+_NOTICE_FOR, _LONGEST_BACKOFF = 300.0, 60.0
 _NO_LISTENER = "permission:notifications"
 
 
@@ -67,7 +67,7 @@ class Follower:
         self._lost: dict[str, str] = {}
         self._others: dict[str, tuple[str, float]] = {}
         self._happened: list[Happening | Alert] = []
-        self.outlook = Outlook(self._state, True, "degraded", {}, waiting=True)
+        self.outlook = Outlook(self._state, True, "ok", {}, waiting=True)
 
     @property
     def memory(self) -> dict[str, Any]:
@@ -184,10 +184,12 @@ class Follower:
         self._keep(found.faulty)
         troubles = self._troubles(found, now)
         sound = state.quality == "ok"
-        if not (found.waiting and self._heard < self._started and OFFLINE not in troubles):
+        # A phone that has been calling a dead hub pauses for up to a minute, and is not at fault for that.
+        expected = self.watch.has(*SIGNALS, "screen") and self._heard < self._started
+        if not (expected and now - self._started < 2 * self.watch.heartbeat + _LONGEST_BACKOFF):
             self._happened += self._health.review(troubles, sound, now)
         notices = {code: message for code, (message, until) in self._others.items() if now < until < math.inf}
-        health = self._health.name(troubles, sound, now)
+        health = self._health.name(troubles, sound or (found.waiting and state.quality == "stale"), now)
         self.outlook = Outlook(state, OFFLINE not in troubles, health, troubles | notices, found.waiting)
         happened, self._happened = self._happened, []
         if happened or state != old or found.waiting:

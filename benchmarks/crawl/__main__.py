@@ -11,6 +11,7 @@ import sys
 import tempfile
 import time
 from collections import Counter
+from itertools import pairwise
 from pathlib import Path
 
 from benchmarks.crawl.baselines import BASELINES
@@ -65,7 +66,7 @@ def scale(trial: Trial) -> None:
         trial.crawl()
     print(f"{len(trial.reached)} of {trial.screens} screens in {trial.actions} actions")
     for name, part in (("first", marks[: len(marks) // 10]), ("last", marks[-len(marks) // 10 :]), ("all", marks)):
-        each = [(b[2] - a[2]) / (b[0] - a[0]) * 1000 for a, b in zip(part, part[1:], strict=False) if b[0] > a[0]]
+        each = [(b[2] - a[2]) / (b[0] - a[0]) * 1000 for a, b in pairwise(part) if b[0] > a[0]]
         mean = (part[-1][2] - part[0][2]) / (part[-1][0] - part[0][0]) * 1000
         print(f"{name} steps, up to {part[-1][1]} screens: mean {mean:.1f} ms, median {statistics.median(each):.1f} ms")
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)

@@ -22,7 +22,7 @@ class WorkoutApi:
         self.password = "correct-horse-7Kx"
         self.lifetime = 3600
         self.logins_fail = self.down = False
-        self.lose_sink_answers = 0
+        self.lose_sink_answers, self.refusal = 0, UNAUTHORISED
         self.workouts = {}
         self.posts, self.hooks, self.alerts, self.requests = [], [], [], []
         self._phone = phone
@@ -69,12 +69,12 @@ class WorkoutApi:
                 return 200, {}
             case "POST", "/login":
                 valid = (body.get("email"), body.get("password")) == (EMAIL, self.password)
-                return self._grant() if valid and not self.logins_fail else UNAUTHORISED
+                return self._grant() if valid and not self.logins_fail else self.refusal
             case "POST", "/refresh":
                 return self._refresh(str(body.get("refresh_token")))
         scheme, _, token = headers.get("Authorization", "").partition(" ")
         if scheme.lower() != "bearer" or time.monotonic() >= self._expiries.get(token, 0):
-            return UNAUTHORISED
+            return self.refusal
         match method, path:
             case "GET", "/workout":
                 return 200, {"current": self._phone.app("demo.workout").progress}
@@ -134,7 +134,7 @@ class _Handler(BaseHTTPRequestHandler):
         status, answer = self.server.api.serve(self.command, urlsplit(self.path).path, self.headers, data)
         if not status:
             return
-        body = json.dumps(answer).encode()
+        body = answer if isinstance(answer, bytes) else json.dumps(answer).encode()
         with suppress(ConnectionError):  # A test may kill the client at any moment.
             self.send_response(status)
             self.send_header("Content-Type", "application/json")

@@ -128,8 +128,9 @@ def test_a_phone_outlasts_a_restart_though_the_database_has_no_token_or_code(mon
         assert states(hub) == {"a": ("dial-in", "offline")}
 
 
-def test_a_phones_token_is_good_for_its_own_three_routes_and_no_other(hub, phone):
-    own = {("get", "/device/a/pending-actions"), ("post", "/device/a/action-result"), ("post", "/device/a/ui-tree")}
+def test_a_phones_token_is_good_for_its_own_routes_and_no_other(hub, phone):
+    posts = ("action-result", "ui-tree", "signals")
+    own = {("get", "/device/a/pending-actions"), *(("post", f"/device/a/{route}") for route in posts)}
     paths = hub.http.get("/openapi.json").json()["paths"]
     tried = {(how, path.replace("{device_id}", name)) for path in paths for how in paths[path] for name in "ab"}
     with paired(hub, "b"):

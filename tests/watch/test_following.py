@@ -1,85 +1,21 @@
 """Which source speaks, what counts as having happened, and what alerts. The test moves the clock."""
 
-import json
-from pathlib import Path
+import re
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from tapwright.android.media import parse_media_sessions
-from tapwright.android.notifications import Notification, parse_notifications
-from tapwright.watch import library, unparsed
-from tapwright.watch.changes import Ended, Fired
-from tapwright.watch.events import Event, client_time, merge
-from tapwright.watch.follower import Follower
-from tapwright.watch.health import Alert
+from tapwright.android.notifications import parse_notifications
+from tapwright.watch import unparsed
+from tapwright.watch.changes import Fired
+from tapwright.watch.ending import Ended
+from tapwright.watch.events import Event, client_times, merge
 from tapwright.watch.model import EventType
-from tapwright.watch.readings import Reading, Signals, Verdict, read_sample, read_signals
+from tapwright.watch.readings import Signals, read_sample, read_signals
 from tests import captures
-
-FILE = """app: a.b
-fields:
- - done integer
-source notification:
- - ignore title like "Tip"
- - read text like "{done} done"
-source http "https://x.example":
- - read "done" as done
-event set when done rises:
- - from before
- - key done
-end when inactive for 2m
-when done changes => post "https://x.example"
-"""
-DOWN = Reading(Verdict.FAILED, "fails")
-
-
-def load(text=FILE):
-    return library.bind(library.load(Path("my.watch"), text), {})
-
-
-def shade(text, title="Gym", **more):
-    return Signals([Notification("k", "a.b", 0, title, text, (title, text), (), **more)] if text else [])
-
-
-class Bench:
-    def __init__(self, memory=None, now=1e6):
-        self.now, self.happened = now, []
-        self.follower = Follower(load(), lambda _, happened: self.happened.extend(happened), memory, lambda: self.now)
-
-    def show(self, text, **more):
-        self.follower.signals([(0, shade(text, **more))])
-
-    def api(self, done):
-        watch = self.follower.watch
-        self.follower.take(
-            {1: done if done is DOWN else read_sample(watch, watch.sources[1], {"body": {"done": done}})}
-        )
-
-    def wait(self, seconds, phone=True, api=DOWN):
-        for _ in range(seconds // 10):
-            self.now += 10
-            self.follower.signals([]) if phone else self.follower.tick()
-            self.api(api)
-
-    def restarted(self, after):
-        return Bench(json.loads(json.dumps(self.follower.memory)), self.now + after)
-
-    def of(self, kind):
-        return [one for one in self.happened if isinstance(one, kind)]
-
-    @property
-    def state(self):
-        state = self.follower.outlook.state
-        return state.values and state.values["done"], state.source, state.quality
-
-    @property
-    def alerts(self):
-        return [alert.kind for alert in self.of(Alert)]
-
-    def sets(self, earlier=()):
-        return [event.values["done"] for event in merge(load().events, [*earlier, *self.of(Event)])[0]]
+from tests.following import DOWN, FILE, Bench, load
 
 
 @pytest.fixture
@@ -152,6 +88,32 @@ def test_a_phone_that_is_slow_to_find_a_restarted_hub_alerts_only_if_it_stays_aw
     assert again.alerts == ["offline"]
 
 
+def test_a_restart_does_not_make_a_phone_that_is_away_look_well(bench):
+    bench.follower.signals([], deaf="is silent", lost={"notifications": "grant it"})
+    bench.wait(200, phone=False)
+    again = bench.restarted(5)
+    again.wait(300, phone=False)
+    assert (bench.alerts, again.alerts) == (["degraded", "degraded", "offline"], [])
+    assert again.follower.outlook.problems.keys() == bench.follower.outlook.problems.keys()
+
+
+@pytest.mark.parametrize(("body", "quality"), [({"done": None}, "degraded"), ({"workout": {"done": 3}}, "stale")])
+def test_only_an_answer_of_the_known_shape_overrules_a_notification_that_cannot_be_read(bench, body, quality):
+    bench.show("drei")
+    bench.wait(300, api=body)
+    assert (bench.state[2], len(bench.of(Ended))) == (quality, quality == "degraded")
+    assert ({"body": body} in [one["sample"] for one in unparsed.kept("my")]) == (quality == "stale")
+
+
+def test_credentials_are_not_kept_whatever_their_name_or_shape(bench):
+    private = {"api_key": "Zq9", "jwt": "Zq9", "tokens": ["Zq9"], "auth": {"value": "Zq9"}, "cardPin": 4711}
+    public = {"done": "lots", "author": "Ana", "shipping": "free", "session": {"keyboard": "on"}}
+    bench.show("?")
+    bench.api(private | public | {"sessionId": "Zq9"})
+    body = unparsed.kept("my")[-1]["sample"]["body"]
+    assert ("Zq9" in str(body), "4711" in str(body), public.items() <= body.items()) == (False, False, True)
+
+
 def test_a_hidden_code_is_reported_as_redacted_and_not_kept(bench):
     bench.show("Sensitive notification content hidden", redacted=True)
     bench.api(DOWN)
@@ -184,9 +146,9 @@ def test_an_app_that_was_never_in_use_ends_nothing():
 def test_a_backlog_that_comes_after_the_api_has_leapt_ahead_adds_no_set_and_loses_none(bench):
     again = bench.restarted(3600)
     again.api(4)
-    again.follower.signals([(2000 - 400 * done, shade(f"{done} done")) for done in (1, 2, 3)], more=True)
+    again.backlog(*((2000 - 400 * done, f"{done} done") for done in (1, 2, 3)), more=True)
     assert again.state == (4, "http", "degraded")
-    again.follower.signals([(400, shade("4 done"))])
+    again.backlog((400, "4 done"))
     assert (again.state, again.sets()) == ((4, "notification", "ok"), [0, 1, 2, 3])
     assert [(one.before, one.after) for one in again.of(Fired)] == [({"done": 0}, {"done": 4})]
 
@@ -202,7 +164,7 @@ def test_an_api_that_lags_adds_no_set(bench):
 def test_two_workouts_in_one_backlog_have_an_end_between_them(bench):
     bench.wait(90_000, phone=False)
     history = [(89_000, "1 done"), (88_000, ""), (900, "0 done"), (800, "1 done")]
-    bench.follower.signals([(age, shade(text)) for age, text in history])
+    bench.backlog(*history)
     told = [(type(one), bench.now - one.time) for one in bench.happened if isinstance(one, Event | Ended)]
     assert told == [(Event, 89_000), (Ended, 88_000), (Event, 800)]
 
@@ -233,7 +195,14 @@ def test_a_merge_loses_nothing_and_does_not_depend_on_arrival(logged, random):
     ("time_ms", "now_ms", "age"), [(1e3, 61e3, 60), (4e15, 4e15 + 5e3, 5), (9e3, 1e3, 0), (0, 2e12, 0), (5, None, 0)]
 )
 def test_only_the_difference_between_a_clients_times_counts(time_ms, now_ms, age):
-    assert client_time(time_ms, now_ms, 1e9) == 1e9 - age
+    assert client_times([("set", time_ms)], now_ms, 0) == [pytest.approx(-age, abs=0.01)]
+
+
+@pytest.mark.parametrize("slip", [3600, 500, 400 * 86400, -400 * 86400])
+def test_events_from_before_a_change_of_clock_keep_their_spacing_and_their_finish(slip):
+    batch = [("set", slip - 900), ("set", slip - 700), ("finish", -600), ("set", -60)]
+    times = client_times([(kind, time * 1000) for kind, time in batch], 0, 0)
+    assert (times, times[1] < times[2]) == (pytest.approx([-800, -600, -600, -60], abs=0.01), True)
 
 
 @captures.needed
@@ -246,3 +215,11 @@ def test_captured_notifications_and_sessions_give_fields():
     playing = Signals((), parse_media_sessions(captures.shell("media_session/api34-playing")))
     watch = load(head + "source media:\n - read state as what")
     assert read_signals(watch, watch.sources[0], playing).values == {"what": "playing"}
+
+
+@captures.needed
+@pytest.mark.parametrize(("described", "artist"), [("Blue, Ana, null", "Ana"), ("Blue, Red, Ana, Sea", None)])
+def test_over_adb_a_tracks_parts_are_read_only_where_its_commas_leave_no_doubt(described, artist):
+    dump = re.sub("description=.*", f"description={described}", captures.shell("media_session/api34-playing"))
+    watch = load("app: a.b\nfields:\n - what text\nsource media:\n - read artist as what")
+    assert read_signals(watch, watch.sources[0], Signals((), parse_media_sessions(dump))).values.get("what") == artist

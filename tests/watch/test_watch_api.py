@@ -82,3 +82,26 @@ def test_the_token_goes_to_another_host_only_where_the_file_says_so(api):
 def test_a_fields_text_stays_inside_its_part_of_the_address(api):
     api.web.send(Request(Template("{api}/hook?what={exercise}"), "POST"), {}, values={"exercise": "#/../x\r\n"})
     assert api.said()[-1] == "/hook 200"
+
+
+def test_a_403_renews_the_token_and_one_that_is_meant_does_not_do_so_again_and_again(api):
+    api.refusal = 403, {}
+    api.ask()
+    api.said()
+    api.expire_tokens()
+    api.ask()
+    assert api.said() == ["/workout 403", "/refresh 200", "/workout 200"]
+    api.lifetime = 0
+    api.expire_tokens()
+    for api.now in range(0, 600, 10):
+        with pytest.raises(Failed, match="403"):
+            api.ask()
+    assert api.said().count("/refresh 200") == 1
+
+
+def test_a_login_that_is_answered_with_a_web_page_is_not_hammered(api):
+    api.logins_fail, api.refusal = True, (200, b"<html>Wrong password</html>")
+    for api.now in range(0, 3600, 10):
+        with pytest.raises(Failed, match="not JSON"):
+            api.ask()
+    assert 5 <= len(api.said()) <= 16

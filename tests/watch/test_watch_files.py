@@ -1,5 +1,6 @@
 """Watch files, their patterns and their types."""
 
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,7 @@ from hypothesis import strategies as st
 from tapwright.errors import RecipeError, UsageError
 from tapwright.recipes.template import Template
 from tapwright.watch import library
+from tapwright.watch.conditions import Change
 from tapwright.watch.parser import parse_watch
 from tapwright.watch.patterns import Pattern
 from tapwright.watch.values import typed
@@ -39,11 +41,16 @@ def load(text):
         ("number", "1.250", 1.25),
         ("number", "1.250,5", 1250.5),
         ("number", "1,250.5", 1250.5),
+        ("number", "1 234,56", 1234.56),
+        ("number", "12 34", None),
+        ("number", "1,23,456.5", 123456.5),
         ("number", float("nan"), None),
         ("number", 10**400, None),
         ("duration", "1:02:03", 3723),
         ("duration", "1h 5min", 3900),
         ("duration", "90", 90),
+        ("duration", "1h30", 5400),
+        ("duration", "2 days", 172_800),
         ("duration", "5 miles", None),
         ("boolean", "Off", False),
         ("boolean", 1, True),
@@ -72,6 +79,23 @@ def test_values_are_typed_or_refused(kind, given, value):
         ("Next: {t}", "Now: Squat\nNext: Bench press\nEnd", {"t": "Bench press"}),
         ("{_}({n})", "Inbox (3)", {"n": 3}),
         ("Lights {b}", "Lights online", None),
+        ("{n} pas", "12\u202f345 pas", {"n": 12345}),
+        ("{n} Schritte", "12’345 Schritte", {"n": 12345}),
+        ("{n} steps", "1,23,456 steps", {"n": 123456}),
+        ("{x}", "Paid -$12.50", {"x": -12.5}),
+        ("{x} km", "in .5 km", {"x": 0.5}),
+        ("{n}", "No.5", {"n": 5}),
+        ("Balance: {x}", "Balance: 1 234,56 €", None),
+        ("{x} €", "Balance: 1 234,56 €", None),
+        ("Set {n} {x} kg", "Set 2 100 kg", {"n": 2, "x": 100}),
+        ("{x} kg", "5x5 100 kg", {"x": 100}),
+        ("{d} left", "1 hr, 5 min left", {"d": 3900}),
+        ("{d} left", "Download: 1 d 2 h left", {"d": 93_600}),
+        ("in {d} min", "Arrives in 5 min", {"d": 300}),
+        ("{d} min left", "1:30 min left", {"d": 90}),
+        ("{d}", "Set 2 rest 1:30", {"d": 90}),
+        ("{d}", "1 Std. 5 Min.", None),
+        ("{d}", "1 h 5 Minuten", None),
         ("残り{n}分", "到着まで残り5分です", {"n": 5}),
     ],
     ids=ascii,
@@ -101,7 +125,7 @@ def test_a_file_as_people_type_it_means_the_same(change):
     [
         ("sorce media:", "did you mean `source`"),
         ("source media:\n - read track as t", "does not read `n`"),
-        ("source media:\n - read title as n", "not a part of the media"),
+        ("source media:\n - read text as n", "not a part of the media"),
         ('source media:\n - read track like "{nn}"', "did you mean `n`"),
         ('source media:\n - read track like "{n}{t}"', "something between"),
         ('source media:\n - read track like regex "(\\d+)"', "takes no field"),
@@ -115,6 +139,13 @@ def test_a_file_as_people_type_it_means_the_same(change):
         ('when t rises => post "{api}"', "only a number"),
         ('when n is "many" => post "{api}"', "no value for `n`"),
         ('when active => run login pin="{key}"', "no task carries the secret"),
+        ('when n exceeds 3 => post "{api}"', "`is above`"),
+        ('when n>3 => post "{api}"', "after a field and a space"),
+        ('when n contains 3 => post "{api}"', "only a text"),
+        ('when t is not "a" or "b" => post "{api}"', "write both in full"),
+        ("when active => run x\n - header a=b", "nothing goes under"),
+        ("end when inactive for 1 day", "`1 day` is not a time"),
+        ("end when inactive or posted", "something that lasts"),
         ("end when n changes", "something that lasts"),
         ("event finish", "is taken"),
         ("event e when inactive:\n - with n", "add `from before`"),
@@ -160,3 +191,35 @@ def test_an_empty_address_switches_off_what_needs_it_and_its_secret():
             library.bind(load(WORKOUT), values)
     with pytest.raises(UsageError, match="not a web address"):
         library.bind(load(WORKOUT), {"api": "x.example", "password": "p"})
+
+
+@pytest.mark.parametrize(
+    ("when", "comes"),
+    [
+        ("n is above 1", "..x..."),
+        ("n < 2", "x....."),
+        ('t is "Ready" or "gone"', "..x.x."),
+        ('t contains "EAD" and n is 3', "...x.."),
+        ('t is not "cooking"', "..x..."),
+        ('n rises and t is "ready"', "..xx.."),
+        ("n or t changes", "..xxx."),
+        ('t is "gone" or inactive', "....xx"),
+        ("active", "x....."),
+    ],
+)
+def test_a_condition_comes_once_each_time_that_it_comes_about(when, comes):
+    texts = ("Cooking", "COOKING", "Ready", "Ready", "Gone")
+    states = [
+        None,
+        *({"n": n, "t": t} for n, t in zip((1, 1, 2, 3, 3), texts, strict=True)),
+        None,
+    ]
+    condition = load(f"{BASE}event e when {when}").events["e"].when
+    changes = [Change(before, after, before is not None) for before, after in pairwise(states)]
+    assert "".join(".x"[condition.comes(change)] for change in changes) == comes
+
+
+@pytest.mark.parametrize(("run", "said"), [("play_sng", "did you mean `play_song`"), ("play_song titel=x", "titel")])
+def test_a_check_covers_the_recipes_that_it_runs(run, said):
+    with pytest.raises(UsageError, match=said):
+        library.check_recipes(load(f"{BASE}when active => run {run}"))

@@ -196,12 +196,36 @@ def test_the_phones_copy_of_a_set_that_comes_after_the_finish_starts_no_workout(
     assert (sets(record), len(record["duplicates"]), record["revision"]) == ([1], 1, 2)
 
 
+def test_what_a_client_logs_after_its_own_finish_is_a_new_workout(gym):
+    gym.app.start()
+    until(lambda: gym.get("state")["active"])
+    gym.app.finish_set()
+    until(lambda: gym.get("state")["activity"])
+    post(gym.wrist, finish(), lifted(1, reps=42))
+    assert [(sets(one), one["duplicates"]) for one in gym.records()] == [([1], [])] * 2
+
+
+def test_a_queue_that_is_sent_again_under_a_new_name_is_known_but_another_clients_ids_are_its_own(gym):
+    post(gym.wrist, first := lifted(1, 900), done := finish(600))
+    assert post(gym.hub.http, first, done) == ["known"] * 2
+    assert post(gym.hub.http, first | {"time_ms": 0}) == ["accepted"]
+
+
+def test_a_record_that_cannot_be_sent_is_reported_and_holds_up_no_other(gym):
+    sink = 'sink "{api}/hook":\n - body "{reps: to_number(events[0].values.exercise)}"'
+    gym.watch(lambda text: text.replace('sink "{api}/workouts"', sink), api=gym.api.url)
+    named = [lifted(1, values={"exercise": name, "set": 1}) for name in ("nan", "7")]
+    post(gym.wrist, named[0], finish(), named[1], finish())
+    assert until(lambda: gym.api.hooks)[0][1] == {"reps": 7}
+    until(lambda: "cannot be sent" in str(gym.get("state")["problems"]))
+
+
 def test_sets_that_sync_after_the_app_has_ended_the_workout_are_delivered(gym):
     gym.watch(lambda text: text.replace("for 2m", "for 100ms"), api=gym.api.url)
     gym.app.start()
     until(lambda: gym.get("state")["active"])
     gym.app.end()
-    until(lambda: not gym.hub.watches["gym"].follower.memory["armed"])
+    until(lambda: not gym.hub.watches["gym"].follower.memory["ending"]["armed"])
     post(gym.wrist, lifted(1, 60))
     assert [(sets(one), one["ended_by"]) for one in until(gym.api.workouts.values)] == [([1], "condition")]
 
@@ -229,6 +253,15 @@ def test_a_change_runs_a_recipe_and_calls_a_webhook_in_order(gym):
     assert [(body["when"], body["after"]["set"]) for _, body in gym.api.hooks] == [
         ("set changes", n) for n in (2, 3, 4)
     ]
+
+
+def test_a_webhook_can_be_given_another_shape(gym):
+    gym.watch(
+        lambda text: text + '\nwhen active => post "{api}/hook":\n - body "{text: after.exercise}"', api=gym.api.url
+    )
+    until(lambda: gym.get("state")["state_quality"] == "ok")
+    gym.app.start()
+    assert until(lambda: gym.api.hooks)[0][1] == {"text": "Squat"}
 
 
 def test_the_plan_comes_from_the_api_and_else_from_the_file(gym):
@@ -301,6 +334,31 @@ def test_an_outbox_is_taken_once_and_a_malformed_entry_holds_up_nothing(monkeypa
         assert (hub.send(outbox=5).status_code, logged(hub)) == (422, ([1], []))
         hub.send(entry(2, seq=1), outbox="b")
         assert logged(hub) == ([1, 2], [])
+
+
+@pytest.mark.parametrize(("last", "records"), [(700, [[1, 2, 3], [9]]), (200, [[1, 2, 3, 4, 5, 6, 7, 8, 9]])])
+def test_a_client_that_went_on_logging_puts_off_an_end_that_the_phone_tells_of_late(monkeypatch, last, records):
+    with pocket(monkeypatch) as hub:
+        post(
+            hub.http, *(lifted(number, ago) for number, ago in enumerate(range(900, last - 1, -100), 1)), lifted(9, 10)
+        )
+        history = [(950, entry(0)), (850, entry(1, notifications=[])), (150, entry(0, seq=3))]
+        hub.send(*(one | {"age_ms": age * 1000, "follows": True} for age, one in history))
+        listed = hub.http.get("/watches/gym/activities").json()["activities"][::-1]
+        assert [sets(hub.http.get(f"/watches/gym/activities/{one['activity_id']}").json()) for one in listed] == records
+
+
+def test_a_phone_that_has_dropped_entries_is_asked_what_holds_now(monkeypatch):
+    with pocket(monkeypatch) as hub:
+        answers = [hub.send(entry(0)), hub.send(dropped=1), hub.send(entry(1), dropped=1), hub.send(outbox="b")]
+        assert [answer.json()["resend"] for answer in answers] == [False, True, False, True]
+
+
+def test_other_parameters_leave_an_activity_able_to_end(monkeypatch):
+    with pocket(monkeypatch) as hub:
+        hub.send(entry(0), entry(1, notifications=[], age_ms=0))
+        hub.http.put("/watches/gym", json={"watch": "workout", "device_id": "pocket", "params": {"email": "b"}})
+        assert hub.watches["gym"].follower.memory["ending"]["armed"]
 
 
 def test_nothing_is_acknowledged_that_the_database_has_not_taken(monkeypatch):

@@ -1,7 +1,7 @@
 """Media sessions, from `dumpsys media_session`."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from tapwright.android.dumpsys import is_whole
 
@@ -23,12 +23,17 @@ _STATES = (
 
 @dataclass(frozen=True)
 class MediaSession:
-    """`track` is normally "title, artist, album". Its commas are not escaped, so it cannot be split."""
+    """`track` is normally "title, artist, album". Over adb its commas are not escaped, so the parts are known only
+    if none has a comma of its own.
+    """
 
     package: str
     state: str
     track: str
     active: bool
+    title: str = field(default="", compare=False)
+    artist: str = field(default="", compare=False)
+    album: str = field(default="", compare=False)
 
 
 def state_name(number: int) -> str:
@@ -46,9 +51,11 @@ def _session(entry: str) -> MediaSession:
     # `state=3` up to Android 13 and `state=PLAYING(3)` after; only the number is in both.
     state = re.search(r"^ +state=PlaybackState \{state=(?:\w+\()?(\d+)", entry, re.MULTILINE)
     track = re.search(r"^ +metadata: ?size=\d+, description=(.*?)\s*(?:^ +queueTitle=|\Z)", entry, re.M | re.S)
+    parts = ["" if part == "null" else part for part in track[1].split(", ")] if track else []
     return MediaSession(
         package[1] if package else "",
         state_name(int(state[1]) if state else 0),
-        ", ".join(part for part in track[1].split(", ") if part != "null") if track else "",
+        ", ".join(filter(None, parts)),
         bool(re.search(r"^ +active=true", entry, re.MULTILINE)),
+        *(parts if len(parts) == 3 else ()),
     )

@@ -38,7 +38,7 @@ def check(
     for target in watches:
         from tapwright.watch import library as watch_library
 
-        watch_library.load(watch_library.locate(target))
+        watch_library.check_recipes(watch_library.load(watch_library.locate(target)))
     for target in (target for target in targets if target not in watches):
         found = library.recipes_in(Path(target)) if library.is_suite(target) else [library.locate(target)]
         if not found:

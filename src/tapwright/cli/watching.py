@@ -36,6 +36,7 @@ def watch(
     if check:
         if once:
             raise UsageError("--check touches no phone, so it does not go with --once")
+        library.check_recipes(declared)
         return _check(library.for_checking(declared, given), as_json)
     bound = library.bind(declared, given, terminal.secret_asker())
     if not once and (bound.sink or bound.triggers):

@@ -1,4 +1,4 @@
-"""From states to what happened: events, triggers, and the end of an activity.
+"""From states to what happened: events and triggers.
 
 The phone's own account can arrive hours late, after other sources have moved on. So it is kept as a track of its own,
 and each state is compared with the latest before it on either track.
@@ -6,25 +6,29 @@ and each state is compared with the latest before it on either track.
 
 import math
 from collections import deque
-from collections.abc import Iterator
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from typing import Any
 
+from tapwright.watch.conditions import Change
+from tapwright.watch.ending import Ended
 from tapwright.watch.events import PHONE, Event, new_id
 from tapwright.watch.model import Trigger, Watch
+from tapwright.watch.shade import News
 from tapwright.watch.values import Values
 
 _KEPT = 200
-_FORGOTTEN = 6 * 3600.0
+_FORGOTTEN, _CLOCK_SLIP = 6 * 3600.0, 60.0
 
 
 @dataclass(frozen=True)
 class Moment:
-    """The app showed `values`, or nothing, from `time` and at least `until`."""
+    """The app showed `values` from `time` and at least `until`. Or it showed nothing, and before that, `gone`."""
 
     time: float
     values: Values | None
     until: float
+    gone: Values | None = None
 
 
 @dataclass(frozen=True)
@@ -35,11 +39,6 @@ class Fired:
     after: Values | None
 
 
-@dataclass(frozen=True)
-class Ended:
-    time: float
-
-
 Happening = Event | Fired | Ended
 
 
@@ -48,100 +47,128 @@ class Changes:
 
     def __init__(self, watch: Watch, memory: dict[str, Any]) -> None:
         self._watch = watch
-        conditions = [*(one.when for one in watch.triggers), *(one.when for one in watch.events.values()), watch.end]
-        self._tracked = {name for one in conditions if one for name in one.names}
+        self._tracked = {name for one in watch.conditions for name in one.names}
         self._tracked |= {name for one in watch.events.values() for name in one.fields}
         self._told = Moment(**memory["told"]) if memory.get("told") else None
+        self._told_lasts: bool = memory.get("told_lasts", False)
         self._seen = deque((Moment(**one) for one in memory.get("seen", ())), _KEPT)
-        self._armed: bool = memory.get("armed", False)
-        self._quiet_since: float | None = memory.get("quiet_since")
-        self._held_since: float | None = None
+        self._fired = {text: Moment(**one) for text, one in memory.get("fired", {}).items()}
+        # Events without a key, which the phone may yet tell of too.
+        self._unconfirmed = deque((Event(**one) for one in memory.get("unconfirmed", ())), _KEPT)
         self.dirty = False
 
     @property
     def memory(self) -> dict[str, Any]:
-        told, seen = self._told and asdict(self._told), list(map(asdict, self._seen))
-        return {"told": told, "seen": seen, "armed": self._armed, "quiet_since": self._quiet_since}
+        return {
+            "told": self._told and vars(self._told),
+            "told_lasts": self._told_lasts,
+            "seen": list(map(vars, self._seen)),
+            "fired": {text: vars(one) for text, one in self._fired.items()},
+            "unconfirmed": list(map(vars, self._unconfirmed)),
+        }
 
-    def told(self, values: Values | None, at: float, late: bool) -> Iterator[Happening]:
-        """The next state in the phone's own account."""
-        at = max(at, self._told.time if self._told else at)  # the network's delays must not reorder it
-        if self._quiet_since is not None and not self._ends(values):
-            quiet, self._quiet_since = self._quiet_since, None
-            disputed = any(quiet <= one.time <= at and not self._ends(one.values) for one in self._seen)
-            if at - quiet >= self._watch.grace and not disputed:
-                yield Ended(quiet)
-        elif late and self._ends(values) and self._quiet_since is None:
-            self._quiet_since = at
-        yield from self._compare(self._before(at), values, at, exact=True)
-        self.dirty |= self._told is None or self._differs(self._told, values)
-        self._told = Moment(at, values, at)
-        self._arm(values)
+    def told(self, values: Values | None, at: float, follows: bool, news: News) -> Iterator[Happening]:
+        """The next state in the phone's own account. If it `follows`, the one before it lasted until then."""
+        if self._told:
+            at = max(at, self._told.time)  # the network's delays must not reorder it
+            self._told = replace(self._told, until=at) if follows and self._told_lasts else self._told
+        before = self._before(at)
+        if before and news != "uncovered":
+            change = self._change(before, values, at, news == "posted")
+            yield from (event for event in self._events(change, before, at) if not self._confirms(event))
+            # One that another source has set off since then would go out of order, or twice.
+            yield from self._triggered(change, at, lambda last: last.time > at)
+        self.dirty |= not (self._told and self._told_lasts) or self._differs(self._told, values)
+        self._told, self._told_lasts = self._after(before, values, at), True
 
-    def seen(self, values: Values | None, at: float) -> Iterator[Happening]:
+    def untold(self) -> None:
+        """The phone's account has a hole, or a state that could not be read."""
+        self.dirty |= self._told_lasts
+        self._told_lasts = False
+
+    def seen(self, values: Values | None, at: float, by_phone: bool) -> Iterator[Happening]:
         """The state has changed, on whichever source's word."""
         before = self._before(math.inf)
-        if before is None or self._differs(before, values):
-            at = max(at, before.time if before else at)
-            yield from self._compare(before, values, at, exact=False)
-            self._seen.append(Moment(at, values, at))
-            self.dirty = True
+        if before and by_phone and not self._differs(before, values):
+            return
+        at = max(at, before.time if before else at)
+        if before and self._differs(before, values):
+            change = self._change(before, values, at)
+            again = bool(by_phone and self._told and not self._differs(self._told, values))
+            for event in self._events(change, before, at):
+                keyed = self._watch.events[event.type].key
+                if keyed or not again:
+                    self._unconfirmed += [event] * (not keyed)
+                    # What a poll finds after a long gap is not the last word on it.
+                    recent = at - event.earliest <= 2 * self._watch.heartbeat
+                    yield event if recent else replace(event, time=event.earliest)
+            yield from self._triggered(change, at, lambda last: again and not self._differs(last, values))
+        elif self._seen and before is self._seen[-1]:
+            return
+        self._seen.append(self._after(before, values, at))
+        self.dirty = True
 
-    def holds(self, values: Values | None, vouched: float) -> Iterator[Ended]:
-        """The state is not stale. A grace period counts only the time that a source has vouched for."""
+    def holds(self, values: Values | None, vouched: float) -> None:
+        """The state is not stale."""
         latest = self._before(math.inf)
         if latest and not self._differs(latest, values):
-            longer = Moment(latest.time, values, max(vouched, latest.until))
+            longer = replace(latest, values=values, until=max(vouched, latest.until))
             if latest is self._told:
                 self._told = longer
             else:
                 self._seen[-1] = longer
-        self._arm(values)
-        if not (self._armed and self._ends(values)):
-            self._held_since = None
-        elif self._held_since is None:
-            self._held_since = vouched
-        elif vouched - self._held_since >= self._watch.grace:
-            yield Ended(self._held_since)
-            self._armed, self._held_since, self.dirty = False, None, True
 
-    def interrupt(self) -> None:
-        """The state is stale, or a client is still logging: the grace period starts over."""
-        self._held_since = None
+    def last_seen(self, matches: Callable[[Values | None], bool], before: float) -> float:
+        """Until when another source showed such a state."""
+        found = (one.until for one in reversed(self._seen) if one.time <= before and matches(one.values))
+        return next(found, -math.inf)
 
-    def _ends(self, values: Values | None) -> bool:
-        return bool(self._watch.end and self._watch.end.holds(values))
-
-    def _arm(self, values: Values | None) -> None:
-        """The condition must come about. An app that was never in use ends no activity that a client logs alone."""
-        if not self._armed and not self._ends(values):
-            self._armed = self.dirty = True
+    def mind_clock(self, now: float) -> None:
+        """After this computer's clock has been set back, all that is remembered would lie ahead of what comes."""
+        if (latest := self._before(math.inf)) and latest.time > now + _CLOCK_SLIP:
+            self._told, self._fired = replace(latest, time=now, until=now), {}
+            self._seen.clear()
+            self._unconfirmed.clear()
 
     def _before(self, at: float) -> Moment | None:
         seen = next((one for one in reversed(self._seen) if one.time <= at), None)
         return max(filter(None, (seen, self._told)), key=lambda one: one.time, default=None)
+
+    def _after(self, before: Moment | None, values: Values | None, at: float) -> Moment:
+        if before is None:
+            return Moment(at, values, at)
+        time = max(at, math.nextafter(before.time, math.inf))  # a coarse clock must not leave their order open
+        return Moment(time, values, at, self._last_shown(before, at) if values is None else None)
+
+    def _last_shown(self, moment: Moment, at: float) -> Values | None:
+        """An app may cancel its notification in order to post the next, and its owner may swipe it away."""
+        return moment.values or (moment.gone if at - moment.time < self._watch.grace else None)
+
+    def _change(self, before: Moment, after: Values | None, at: float, posted: bool = False) -> Change:
+        return Change(before.values or (after and self._last_shown(before, at)), after, bool(before.values), posted)
 
     def _differs(self, moment: Moment, values: Values | None) -> bool:
         if moment.values is None or values is None:
             return moment.values is not values
         return any(moment.values.get(name) != values.get(name) for name in self._tracked)
 
-    def _compare(self, before: Moment | None, after: Values | None, at: float, exact: bool) -> Iterator[Happening]:
-        if before is None:
-            return  # how the app stands at the first look is no change
-        earliest = min(before.until, at)
+    def _events(self, change: Change, before: Moment, at: float) -> Iterator[Event]:
+        earliest = min(before.until if before.values or not change.before else before.time, at)
         for name, kind in self._watch.events.items():
-            if kind.when and kind.when.comes(before.values, after):
-                if kind.from_before and at - earliest > _FORGOTTEN:
-                    continue
-                given = (before.values if kind.from_before else after) or {}
+            if kind.when and kind.when.comes(change) and not (kind.from_before and at - earliest > _FORGOTTEN):
+                given = (change.before if kind.from_before else change.after) or {}
                 values = {field: given[field] for field in kind.fields if field in given}
-                event = Event(new_id(), name, PHONE, at, values, earliest, at)
-                # What a poll finds after a long gap is not the last word on it.
-                yield event if exact or at - earliest <= 2 * self._watch.heartbeat else replace(event, time=earliest)
-        if not self._seen or at >= self._seen[-1].time:  # else another source has told of it, and of what followed
-            yield from (
-                Fired(one, at, before.values, after)
-                for one in self._watch.triggers
-                if one.when.comes(before.values, after)
-            )
+                yield Event(new_id(), name, PHONE, at, values, earliest, at)
+
+    def _confirms(self, event: Event) -> bool:
+        for one in self._unconfirmed:
+            if one.latest >= event.time and (one.type, one.values) == (event.type, event.values):
+                self._unconfirmed.remove(one)
+                return True
+        return False
+
+    def _triggered(self, change: Change, at: float, is_done: Callable[[Moment], bool]) -> list[Fired]:
+        done = {text for text, last in self._fired.items() if is_done(last)}
+        due = [one for one in self._watch.triggers if one.text not in done and one.when.comes(change)]
+        self._fired |= {one.text: Moment(at, change.after, at) for one in due}
+        return [Fired(one, at, change.before, change.after) for one in due]

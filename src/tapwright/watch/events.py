@@ -3,7 +3,7 @@
 import json
 import math
 import secrets
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from tapwright.errors import UsageError, suggestion
@@ -11,7 +11,7 @@ from tapwright.watch.model import FINISH, EventType, Watch
 from tapwright.watch.values import Values, comparable, typed
 
 PHONE = "phone"
-OLDEST = 30 * 24 * 3600.0
+OLDEST, _INSTANT = 30 * 24 * 3600.0, 1e-5
 
 
 @dataclass(frozen=True)
@@ -40,10 +40,24 @@ def new_id() -> str:
     return secrets.token_hex(8)
 
 
-def client_time(time_ms: float | None, now_ms: float | None, arrived: float) -> float:
-    """Only the difference between a client's two times counts, and only if it is believable."""
-    age = 0.0 if time_ms is None or now_ms is None else (now_ms - time_ms) / 1000
-    return arrived - age if 0 <= age <= OLDEST else arrived
+def client_times(batch: Sequence[tuple[str, float | None]], now_ms: float | None, arrived: float) -> list[float]:
+    """When each type and `time_ms` was logged. Only the differences between a client's times count.
+
+    Where one cannot be true the clock has been changed, and the batch's order has to do.
+    """
+    times: list[float] = []
+    following = limit = anchor = arrived
+    following_ms = None
+    for kind, time_ms in reversed(batch):
+        at = math.inf if time_ms is None or now_ms is None else anchor - (now_ms - time_ms) / 1000
+        if time_ms is None or time_ms == following_ms:
+            at = following - _INSTANT
+        elif not following - OLDEST <= at <= limit:
+            anchor = at = following - _INSTANT
+            now_ms = time_ms
+        times.append(at)
+        following, following_ms, limit = at, time_ms, at if kind == FINISH else limit
+    return times[::-1]
 
 
 def checked_values(watch: Watch, name: str, given: Mapping[str, object]) -> Values:

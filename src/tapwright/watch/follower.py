@@ -6,14 +6,16 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from tapwright.clock import format_duration
 from tapwright.watch.changes import Changes, Happening
+from tapwright.watch.ending import Ending
 from tapwright.watch.health import OFFLINE, Alert, Health
 from tapwright.watch.http import Web
 from tapwright.watch.model import SIGNALS, Watch
 from tapwright.watch.readings import Reading, Signals, Verdict, read_signals
+from tapwright.watch.shade import Shade
 from tapwright.watch.tracker import Assessment, State, Tracker
 from tapwright.watch.unparsed import Keeper
 
@@ -45,6 +47,14 @@ class Outlook:
         }
 
 
+class Told(NamedTuple):
+    """What the app showed, `age` seconds ago. If it `follows`, the phone has missed nothing since the one before."""
+
+    age: float
+    signals: Signals
+    follows: bool = False
+
+
 Hearer = Callable[[Outlook, list[Happening | Alert]], None]
 """Called after each input, with the follower's lock held."""
 
@@ -61,25 +71,35 @@ class Follower:
         self._state = State(**memory.get("state", {}))
         self._tracker = Tracker(watch, now(), self._state)
         self._changes, self._health = Changes(watch, memory), Health(watch.heartbeat, memory)
+        self._ending, self._shade = Ending(watch, memory.get("ending", {})), Shade(memory.get("shade"))
+        self._counts_posts = any(one.has("posted") for one in watch.conditions)
         self._signalling = [index for index, source in enumerate(watch.sources) if source.kind in SIGNALS]
         self._latest: dict[int, Reading] | None = None
         self._started, self._heard, self._why_silent = now(), -math.inf, ""
-        self._lost: dict[str, str] = {}
+        self._lost: dict[str, str] = memory.get("lost", {})
+        self._was_offline = OFFLINE in memory.get("alerted", {})
         self._others: dict[str, tuple[str, float]] = {}
         self._happened: list[Happening | Alert] = []
+        self._stored = self._own_memory
         self.outlook = Outlook(self._state, True, "ok", {}, waiting=True)
 
     @property
     def memory(self) -> dict[str, Any]:
         """What a later follower needs in order to go on."""
-        return {"state": vars(replace(self._state, quality="stale")), **self._changes.memory, **self._health.memory}
+        state = vars(replace(self._state, quality="stale"))
+        return {"state": state, **self._own_memory, **self._changes.memory, **self._health.memory}
+
+    @property
+    def _own_memory(self) -> dict[str, Any]:
+        shade = self._shade.marks if self._counts_posts else None  # else each tick of a timer would be stored
+        return {"ending": self._ending.memory, "lost": self._lost, "shade": shade}
 
     @property
     def dirty(self) -> bool:
-        return self._changes.dirty
+        return self._changes.dirty or self._stored != self._own_memory
 
     def stored(self) -> None:
-        self._changes.dirty = False
+        self._changes.dirty, self._stored = False, self._own_memory
 
     @property
     def lacks_signals(self) -> bool:
@@ -97,7 +117,8 @@ class Follower:
     @contextmanager
     def _input(self) -> Iterator[float]:
         with self.changed:
-            yield (now := self._now())
+            self._changes.mind_clock(now := self._now())
+            yield now
             self._conclude(now)
 
     def tick(self) -> None:
@@ -112,39 +133,55 @@ class Follower:
 
     def signals(
         self,
-        history: Iterable[tuple[float, Signals]],
+        history: Iterable[Told],
         more: bool = False,
         deaf: str | None = None,
         lost: Mapping[str, str] | None = None,
     ) -> None:
-        """Word from the phone: what the app showed, each with its age in seconds. Unless there is `more`, the last
-        still holds. `deaf` says why the phone cannot tell now. `lost` has the remedy for each lost permission.
+        """Word from the phone. Unless there is `more`, the last of its `history` still holds.
+
+        `deaf` says why the phone cannot tell now. `lost` has the remedy for each lost permission.
         """
         with self._input() as now:
             self._heard, self._why_silent = now, ""
             self._lost = {f"permission:{name}": remedy for name, remedy in (lost or {}).items()}
-            for age, signals in history:
-                self._recount(signals, now - age, now)
+            for age, signals, follows in history:
+                for step in self._shade.one_by_one(signals) if self._counts_posts else [signals]:
+                    self._recount(step, now - age, now, follows)
             if deaf:
-                self._latest = None
+                self.missed()
             silenced = Reading(Verdict.AWAY if _NO_LISTENER in self._lost else Verdict.FAILED, deaf or "")
             for index in self._signalling if deaf or (self._latest and not more) else ():
                 self._tracker.take(index, self._latest[index] if self._latest else silenced, now)
 
-    def _recount(self, signals: Signals, at: float, now: float) -> None:
-        watch = self.watch
+    def missed(self) -> None:
+        """The phone has failed to keep or to hear something, so what it told last may no longer hold."""
+        with self.changed:
+            self._latest = None
+            self._changes.untold()
+            self._ending.untold()
+
+    def _recount(self, signals: Signals, at: float, now: float, follows: bool) -> None:
+        watch, changes, ending = self.watch, self._changes, self._ending
         self._latest = {index: read_signals(watch, watch.sources[index], signals) for index in self._signalling}
         index, reading = next((one for one in self._latest.items() if one[1].verdict is Verdict.VALUES), (0, None))
-        late = now - at > 2 * watch.heartbeat
-        # Two sources that lag behind each other would look like changes to and fro.
-        outranked = not late and self._state.source not in (None, *SIGNALS) and not self._tracker.wanted(index, now)
-        if reading and not outranked:
-            self._happened += self._changes.told(reading.values, at, late)
-        elif all(one.verdict is Verdict.NOTHING for one in self._latest.values()) and self._latest:
-            if late or not watch.has("screen", "http"):
-                self._happened += self._changes.told(None, at, late)
-        elif not reading:
+        values, speaker = (reading.values, reading.notification) if reading else (None, None)
+        news = self._shade.news(signals, speaker)
+        readable = reading or (self._latest and all(one.verdict is Verdict.NOTHING for one in self._latest.values()))
+        if not (follows and readable):
+            ending.untold()
+        if not readable:
+            changes.untold()
             self._keep(self._latest)
+            return
+        self._happened += ending.told(values, at, changes.last_seen(ending.disputes, at))
+        # Two sources that lag behind each other would look like changes to and fro.
+        outranked = self._state.source not in (None, *SIGNALS) and not self._tracker.wanted(index, now)
+        doubted = outranked and not self._counts_posts if reading else watch.has("screen", "http")
+        if doubted and now - at <= 2 * watch.heartbeat:
+            changes.untold()
+        else:
+            self._happened += changes.told(values, at, follows, news)
 
     def unheard(self, why: str) -> None:
         """Why the phone could not be asked."""
@@ -165,22 +202,25 @@ class Follower:
 
     def client_is_busy(self) -> None:
         with self.changed:
-            self._changes.interrupt()
+            self._ending.interrupt()
 
     def _keep(self, readings: Mapping[int, Reading]) -> None:
         for index, reading in readings.items():
-            if reading.sample and (reading.verdict is not Verdict.NOTHING or self._state.source == "screen"):
+            if reading.sample and (
+                reading.verdict is not Verdict.NOTHING or reading.strange or self._state.source == "screen"
+            ):
                 self._keeper.keep(self.watch.sources[index].kind, reading.sample)
 
     def _conclude(self, now: float) -> None:
         found = self._tracker.assess(now)
         state, old, self._state = found.state, self._state, found.state
         if state.quality == "stale":
-            self._changes.interrupt()
+            self._ending.interrupt()
         elif state.vouched is not None and state is not old:
             if state != old:
-                self._happened += self._changes.seen(state.values, now)
-            self._happened += self._changes.holds(state.values, state.vouched)
+                self._happened += self._changes.seen(state.values, now, state.source in SIGNALS)
+            self._changes.holds(state.values, state.vouched)
+            self._happened += self._ending.holds(state.values, state.vouched)
         self._keep(found.faulty)
         troubles = self._troubles(found, now)
         sound = state.quality == "ok"
@@ -198,7 +238,8 @@ class Follower:
 
     def _troubles(self, found: Assessment, now: float) -> dict[str, str]:
         watch, troubles = self.watch, dict(self._lost)
-        if watch.has(*SIGNALS, "screen") and now - max(self._heard, self._started) > 2 * watch.heartbeat:
+        heard = self._heard if self._was_offline else max(self._heard, self._started)
+        if watch.has(*SIGNALS, "screen") and now - heard > 2 * watch.heartbeat:
             why = self._why_silent or "see that the phone has a network, and that the companion's link is on"
             troubles[OFFLINE] = f"the bridge is offline, with no word for {format_duration(2 * watch.heartbeat)}; {why}"
         for index, reading in found.faulty.items():

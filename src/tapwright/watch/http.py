@@ -54,7 +54,7 @@ def address(template: str, values: Mapping[str, str]) -> httpx.URL:
 
 
 def pick(path: str, document: object) -> Any:
-    with suppress(JMESPathError, RecursionError, TypeError):
+    with suppress(JMESPathError, RecursionError, TypeError, ValueError):
         return jmespath.search(path, document)
 
 
@@ -72,6 +72,7 @@ class Web:
         self._watch, self._now = watch, now
         self._lock = threading.Lock()
         self._grant = _Grant()
+        self._forbidden_until: dict[str, float] = {}
         self._refusal, self._rest, self._rest_until = Failed(""), 0.0, -math.inf
 
     def masks(self) -> Secrets:
@@ -107,7 +108,7 @@ class Web:
             try:
                 answer = _exchange(request, filled | grant.values, bearer | extra, body)
             except Failed as failure:
-                if failure.status != 401:
+                if not self._may_be_the_token(request, failure, renewed=bool(refused)):
                     raise
                 if refused:
                     raise self._rested(Failed(f"{failure}, also to a new token", 401)) from None
@@ -115,6 +116,13 @@ class Web:
             else:
                 self._rest = 0.0
                 return answer
+
+    def _may_be_the_token(self, request: Request, failure: Failed, renewed: bool) -> bool:
+        """Many APIs answer an expired token with 403. Where a new one gets that too, it is meant."""
+        if failure.status == 403 and renewed:
+            self._forbidden_until[request.url] = self._now() + _LONGEST_REST
+        doubtful = failure.status == 403 and self._now() >= self._forbidden_until.get(request.url, -math.inf)
+        return failure.status == 401 or doubtful
 
     def _granted(self, login: Request, refused: _Grant | None) -> _Grant:
         with self._lock:
@@ -194,4 +202,4 @@ def _parsed(answer: bytes) -> object:
     try:
         return json.loads(answer) if answer.strip() else None
     except (ValueError, RecursionError):
-        raise Failed("its answer is not JSON") from None
+        raise Failed("its answer is not JSON", 200) from None

@@ -12,6 +12,7 @@ from tapwright.home import home
 from tapwright.recipes import params
 from tapwright.recipes.files import read_text
 from tapwright.recipes.library import MOST_MISTAKES
+from tapwright.recipes.library import named as recipe_named
 from tapwright.recipes.selectors import fill_selector
 from tapwright.recipes.template import names_in
 from tapwright.screen.selector import Selector
@@ -53,6 +54,13 @@ def load(path: Path, text: str | None = None) -> Watch:
     if mistakes:
         raise RecipeError(mistakes)
     return watch
+
+
+def check_recipes(watch: Watch) -> None:
+    """Raises unless each recipe that it runs is here, and takes the parameters that it is given."""
+    for deed in (*(one.deed for one in watch.commands.values()), *(one.deed for one in watch.triggers)):
+        if deed.kind == "recipe":
+            params.reject_unknown(deed.params, [recipe_named(deed.target)])
 
 
 def catalogue() -> list[dict[str, Any]]:
@@ -120,7 +128,7 @@ def _switched_on(watch: Watch, values: Mapping[str, str]) -> Watch:
 
 
 def _requests(watch: Watch) -> Iterator[Request]:
-    hooks = (Request(one.deed.target) for one in watch.triggers if one.deed.kind == "webhook")
+    hooks = (one.deed.request for one in watch.triggers)
     own = (watch.login, watch.refresh, watch.sink, watch.plan.request if watch.plan else None)
     return filter(None, (*own, *(source.request for source in watch.sources), *hooks))
 

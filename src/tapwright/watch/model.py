@@ -6,12 +6,14 @@ from pathlib import Path
 from typing import Literal
 
 from tapwright.screen.selector import Selector
+from tapwright.watch.conditions import Condition
 from tapwright.watch.patterns import Pattern
-from tapwright.watch.values import Type, Value, Values, same
+from tapwright.watch.values import Type, Values
 
 FORMAT = 1
 FINISH = "finish"
 Kind = Literal["notification", "media", "screen", "http"]
+MEDIA_PARTS = ("track", "title", "artist", "album", "state")
 SIGNALS = ("notification", "media")
 """The sources that the phone tells of by itself, locked or not."""
 
@@ -58,36 +60,6 @@ class Source:
         return f"the {self.kind} source of line {self.line}"
 
 
-@dataclass(frozen=True)
-class Condition:
-    """States are given as their values, or as None while the app shows nothing."""
-
-    test: Literal["active", "inactive", "is", "changes", "rises", "falls"]
-    names: tuple[str, ...] = ()
-    value: Value | None = None
-
-    @property
-    def lasts(self) -> bool:
-        return self.test in ("active", "inactive", "is")
-
-    def holds(self, state: Values | None) -> bool:
-        if self.test == "is":
-            return state is not None and any(same(state.get(name), self.value) for name in self.names)
-        return (state is not None) == (self.test == "active")
-
-    def comes(self, before: Values | None, after: Values | None) -> bool:
-        if self.lasts:
-            return self.holds(after) and not self.holds(before)
-        if before is None or after is None:
-            return False
-        # A source that lacks an optional field has not changed it.
-        pairs = [(before[name], after[name]) for name in self.names if name in before and name in after]
-        if self.test == "changes":
-            return any(not same(old, new) for old, new in pairs)
-        sign = 1 if self.test == "rises" else -1
-        return any(sign * (float(new) - float(old)) > 0 for old, new in pairs)
-
-
 @dataclass
 class EventType:
     """Without a `when`, only clients log it."""
@@ -110,6 +82,7 @@ class Deed:
     kind: Literal["button", "recipe", "webhook"]
     target: str
     params: Mapping[str, str] = field(default_factory=dict)
+    request: Request | None = None
 
 
 @dataclass(frozen=True)
@@ -159,6 +132,11 @@ class Watch:
     @property
     def name(self) -> str:
         return self.path.stem
+
+    @property
+    def conditions(self) -> list[Condition]:
+        whens = (*(one.when for one in self.triggers), *(one.when for one in self.events.values()), self.end)
+        return list(filter(None, whens))
 
     def has(self, *kinds: str) -> bool:
         return any(source.kind in kinds for source in self.sources)

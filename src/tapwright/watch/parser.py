@@ -148,6 +148,8 @@ class _Reader:
             self._report(0, "it needs `fields:` and at least one `source`")
         elif not watch.app and watch.has("notification", "media", "screen"):
             self._report(0, "it needs the app's package, as `app: com.example.app`")
+        elif not watch.has("notification") and any(one.has("posted") for one in watch.conditions):
+            self._report(0, "`posted` needs a `source notification`")
         if watch.refresh and not watch.login:
             self._report(0, "`refresh` needs a `login`")
         if watch.sink and not watch.events:

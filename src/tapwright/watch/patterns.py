@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from tapwright.errors import UsageError
 from tapwright.recipes.template import Template, fill
 from tapwright.screen.text import compile_pattern, search, tidy
-from tapwright.watch.values import SHAPES, Type, Values, typed
+from tapwright.watch.values import SHAPES, UNIT, Type, Values, typed, ungrouped
 
 SKIP = "_"
 _MARK = "\0"
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}]"
+_LEADING, _GROUP = r"(?<!\w|\d[.,:/])\d{1,3}", r"\d{3}(?!\d)"
 _EDGE = rf"(?:(?<!\w)|(?!\w)|(?<={_UNSPACED})|(?={_UNSPACED}))"
 
 
@@ -39,14 +40,16 @@ class Pattern:
         kinds = [types.get(name, "text") for name in names]
         regex = _start(words[0], kinds)
         for index, (name, kind) in enumerate(zip(names, kinds, strict=True)):
-            before, after = re.escape(words[index]), words[index + 1]
+            before, after = words[index], words[index + 1]
             shape = ".*?" if name == SKIP else f"(?P<{name}>{SHAPES[kind]})"
             if kind != "text":
-                # Never a part of a longer number. Apps differ on the space before a unit.
-                shape = rf"(?<!\d[.,:]?){shape}(?![.,:]?\d)" if _stands_alone(words[index], after) else shape
+                shape = _whole(shape, kind, before, after, spaced_from_field=index > 0 and parts[2 * index] == " ")
+                if kind == "duration" and (unit := re.match(f"(?i) ?{UNIT}", after)):
+                    # In "{left} min" the unit belongs to the value, or five minutes would be five seconds.
+                    shape, after = f"{shape}(?: ?{unit[0].strip()})?", after[unit.end() :]
                 words[index + 1] = after.removeprefix(" ")
-                shape += " ?" * after.startswith(" ")
-            regex += before + shape
+                shape += " ?" * after.startswith(" ")  # apps differ on the space before a unit
+            regex += re.escape(before) + shape
         regex += re.escape(words[-1]) + ("$" if not parts[-1] and kinds[-1:] == ["text"] else _EDGE * bool(parts[-1]))
         return cls(f"(?i){regex}", {name: types[name] for name in fields}, tidied=True)
 
@@ -54,10 +57,16 @@ class Pattern:
     def of_regex(cls, regex: str, types: Mapping[str, Type]) -> "Pattern":
         return cls(regex, {name: types[name] for name in compile_pattern(regex).groupindex})
 
+    @property
+    def _has_numbers(self) -> bool:
+        return not {"integer", "number"}.isdisjoint(self.types.values())
+
     def capture(self, text: str) -> Values | None:
         """From the first line that matches, or else from all of the text."""
         for part in dict.fromkeys((*text.splitlines(), text)):
-            if found := search(self.regex, tidy(part) if self.tidied else part):
+            if found := search(
+                self.regex, tidy(ungrouped(part) if self._has_numbers else part) if self.tidied else part
+            ):
                 values = {name: typed(kind, found[name]) for name, kind in self.types.items()}
                 return {name: value for name, value in values.items() if value is not None}
         return None
@@ -67,6 +76,14 @@ def _start(first: str, kinds: list[Type]) -> str:
     return _EDGE if first else "^" * (kinds[:1] == ["text"])
 
 
-def _stands_alone(before: str, after: str) -> bool:
-    """Not so in `{home}:{away}`, where the pattern itself puts the separator."""
-    return not (before.endswith((".", ",", ":")) or after in (".", ",", ":"))
+def _whole(shape: str, kind: Type, before: str, after: str, spaced_from_field: bool) -> str:
+    """Never a part of a longer value, such as `1 234` or `1 Std. 5 Min.`, unless the pattern itself parts them."""
+    if before.endswith((".", ",", ":")) or after in (".", ",", ":"):
+        return shape
+    if kind == "duration":
+        head = r"(?:(?=\d+:)|(?<!\d ?\w+\.?,? ))" * (not (before or spaced_from_field))
+        tail = r"(?:(?<=:\d\d)|(?!\.?,? \d+ ?\p{L}))" * (not after)
+    else:
+        head = rf"(?!(?<={_LEADING} ){_GROUP})" * (not spaced_from_field)
+        tail = rf"(?!(?<={_LEADING}) {_GROUP})" * (after != " ")
+    return rf"(?<!\d[.,:]?){head}{shape}{tail}(?![.,:]?\d)"

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection
-from typing import Any, cast
+from dataclasses import replace
 
 import jmespath
 from jmespath.exceptions import JMESPathError
@@ -14,13 +14,16 @@ from tapwright.recipes.template import NAME, Template, names_in
 from tapwright.recipes.tokens import Token, Tokens
 from tapwright.screen.selector import Selector
 from tapwright.screen.text import compile_pattern, quote
-from tapwright.watch.model import Condition, Deed, Kind, Rule, Watch
+from tapwright.watch.conditions import OF_APP, OF_CHANGE, OF_VALUE, Clause, Condition
+from tapwright.watch.model import MEDIA_PARTS, Deed, Kind, Request, Rule, Watch
 from tapwright.watch.patterns import SKIP, Pattern
 from tapwright.watch.values import Value, typed
 
-_PLACES = {"notification": ("title", "text", "any"), "media": ("track", "state")}
-_TESTS = ("changes", "rises", "falls", "is")
-_RESERVED = ("active", "inactive", "or", "token", "refresh_token", "activity_id", SKIP, *_TESTS)
+_PLACES = {"notification": ("title", "text", "any"), "media": MEDIA_PARTS}
+_SIGNS = {"=": "is", "==": "is", "!=": "is not", "<": "is below", ">": "is above"}
+_TESTS = (*OF_CHANGE, "is", "contains", *_SIGNS)
+_ALL_TESTS = ", ".join(f"`{test}`" for test in (*OF_CHANGE, *OF_VALUE))
+_RESERVED = (*OF_APP, "and", "or", "token", "refresh_token", "activity_id", SKIP, *_TESTS)
 
 
 class Phrases(Tokens):
@@ -57,11 +60,20 @@ class Phrases(Tokens):
     def field(self) -> str:
         return self._declared(self.take("the field").text)
 
-    def fields(self) -> tuple[str, ...]:
+    def fields(self, tested: bool = False) -> tuple[str, ...]:
         """Parted by commas, spaces or `or`."""
         names: list[str] = []
         while not names or (self and self.rest[0].word not in _TESTS):
-            names += [name for name in self.take("a field").text.split(",") if name and name != "or"]
+            text = self.take("a field").text
+            if (
+                tested
+                and (names or not re.fullmatch(r"[\w,]+", text))
+                and not {*text.split(",")} & {*self._types, "or", ""}
+            ):
+                raise UsageError(
+                    f"`{text[:40]}` is no field and no test; after a field and a space, write {_ALL_TESTS}"
+                )
+            names += [name for name in text.split(",") if name and name != "or"]
         return tuple(map(self._declared, names))
 
     def value(self, name: str, text: str) -> Value:
@@ -71,20 +83,45 @@ class Phrases(Tokens):
 
     def time(self, least: float) -> float:
         text = self.take("the time").text
-        seconds = parse_duration(text + (self.take_word(["ms", "s", "m", "h"]) or ""))
+        seconds = parse_duration(f"{text} {self.take('').text}" if self and text[-1:].isdigit() else text)
         if seconds < least:
             raise UsageError(f"this time must be {least * 1000:g}ms or more")
         return seconds
 
     def condition(self) -> Condition:
-        if word := self.take_word(["active", "inactive"]):
-            return Condition(cast("Any", word))
-        names = self.fields()
+        ways = [[self._clause()]]
+        while joint := self.take_word(["and", "or"]):
+            last, token = ways[-1][-1], self.peek()
+            # In `stage is "Ready" or "Done"`, only the value is another.
+            if joint == "or" and last.value is not None and token and token.text not in (*self._types, *OF_APP):
+                if last.test == "is not":
+                    raise UsageError("with `or`, one `is not` always holds; write both in full, with `and`")
+                ways.append([*ways[-1][:-1], replace(last, value=self._given(last.names))])
+            elif joint == "or":
+                ways.append([self._clause()])
+            else:
+                ways[-1].append(self._clause())
+        return Condition(tuple(map(tuple, ways)))
+
+    def _clause(self) -> Clause:
+        if word := self.take_word(OF_APP):
+            return Clause(word)
+        names = self.fields(tested=True)
         test = self.one_of(_TESTS, "a test")
-        if test in ("rises", "falls") and any(self._types[name] in ("text", "boolean") for name in names):
+        test = _SIGNS.get(test, test)
+        if test == "is" and (word := self.take_word(["not", "above", "below"])):
+            test = f"is {word}"
+        kinds = {self._types[name] for name in names}
+        if test in ("rises", "falls", "is above", "is below") and kinds & {"text", "boolean"}:
             raise UsageError(f"only a number or a duration {test}; use `changes` or `is`")
-        value = self.value(names[0], self.take("the value").text) if test == "is" else None
-        return Condition(cast("Any", test), names, value)
+        if test == "contains" and kinds != {"text"}:
+            raise UsageError("only a text contains something; use `is`")
+        return Clause(test, names, self._given(names) if test in OF_VALUE else None)
+
+    def _given(self, names: tuple[str, ...]) -> Value:
+        text = self.take("the value").text
+        values = [self.value(name, text) for name in names]
+        return values[0]
 
     def template(self, text: str, also: Collection[str] = ()) -> str:
         known = [*self._watch.params, *self._watch.secrets, *also]
@@ -159,7 +196,7 @@ class Phrases(Tokens):
         self.expect("=>")
         verb = self.one_of(verbs, "something that can be done here")
         if verb == "post":
-            return Deed("webhook", self.url(also))
+            return Deed("webhook", url := self.url(also), request=Request(url, "POST"))
         if verb == "tap_notification":
             return Deed("button", self._open(self.take_string("the button's title"), also))
         name = str(self.take("the recipe's name").text)

@@ -9,7 +9,7 @@ from typing import Protocol
 
 from tapwright.errors import TapwrightError
 from tapwright.screen.tree import Screen
-from tapwright.watch.follower import Follower
+from tapwright.watch.follower import Follower, Told
 from tapwright.watch.http import Failed
 from tapwright.watch.model import SIGNALS, Source
 from tapwright.watch.readings import Reading, Signals, Verdict, read_sample, screen_sample
@@ -88,7 +88,7 @@ class Polling:
             self._follower.unheard("its notifications and media sessions are unreadable")
             return
         fresh = signals != self._last or self._follower.lacks_signals
-        self._follower.signals([(0.0, signals)] * fresh)
+        self._follower.signals([Told(0.0, signals)] * fresh)
         self._last = signals
 
     def _poll(self, sources: dict[int, Source], ask: Callable[[dict[int, Source]], dict[int, Reading]]) -> None:

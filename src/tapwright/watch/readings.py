@@ -1,7 +1,8 @@
 """What one source makes of what the app shows."""
 
+import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any
 
@@ -16,7 +17,7 @@ from tapwright.screen.match import best, match
 from tapwright.screen.selector import Selector
 from tapwright.screen.tree import Screen
 from tapwright.watch.http import pick
-from tapwright.watch.model import Rule, Source, Watch
+from tapwright.watch.model import MEDIA_PARTS, Rule, Source, Watch
 from tapwright.watch.values import Values, typed
 
 Sample = dict[str, Any]
@@ -36,13 +37,18 @@ class Verdict(StrEnum):
 
 @dataclass(frozen=True)
 class Reading:
-    """`why` completes "the source …". `fallback` is set if a selector needed its `or`."""
+    """`why` completes "the source …". `fallback` is set if a selector needed its `or`.
+
+    An API's answer is `strange` if it has not even the first name of any path.
+    """
 
     verdict: Verdict
     why: str = ""
     values: Values = field(default_factory=dict)
     sample: Sample | None = None
     fallback: bool = False
+    strange: bool = False
+    notification: Notification | None = None
 
 
 @dataclass(frozen=True)
@@ -55,20 +61,23 @@ class Signals:
 
 def read_signals(watch: Watch, source: Source, signals: Signals) -> Reading:
     """Of several, the newest that yields."""
-    samples: list[Sample]
     if source.kind == "media":
         ranked = sorted(signals.sessions, key=lambda one: one.state != "playing")
-        samples = [{"track": one.track, "state": one.state} for one in ranked if one.active and one.track]
+        samples = [{part: getattr(one, part) for part in MEDIA_PARTS} for one in ranked if one.active and one.track]
+        readings = [read_sample(watch, source, sample) for sample in samples]
     else:
-        samples = [
-            {"title": one.title, "text": one.text, "any": list(one.texts), "redacted": one.redacted}
+        readings = [
+            replace(read_sample(watch, source, _notification_sample(one)), notification=one)
             for one in sorted(signals.notifications, key=lambda one: -one.updated)
             # One that has no words is the summary of a group, or has a layout of its own.
             if one.ongoing or (one.texts and not source.ongoing)
         ]
-    readings = [read_sample(watch, source, sample) for sample in samples]
     order = (Verdict.VALUES, Verdict.REDACTED, Verdict.FAILED, Verdict.UNPARSED, Verdict.NOTHING)
     return min(readings, key=lambda one: order.index(one.verdict), default=Reading(Verdict.NOTHING, "shows nothing"))
+
+
+def _notification_sample(one: Notification) -> Sample:
+    return {"title": one.title, "text": one.text, "any": list(one.texts), "redacted": one.redacted}
 
 
 def screen_sample(screen: Screen, package: str) -> Sample:
@@ -95,8 +104,13 @@ def read_sample(watch: Watch, source: Source, sample: Sample) -> Reading:
     if values and not missing:
         return Reading(Verdict.VALUES, "", values, sample, shown.fallback)
     if not shown.found and source.kind in ("screen", "http"):
-        return Reading(Verdict.NOTHING, "finds none of its fields", sample=sample)
+        return Reading(Verdict.NOTHING, "finds none of its fields", sample=sample, strange=_is_strange(source, sample))
     return Reading(Verdict.UNPARSED, f"gives no {', '.join(missing) or 'field'}", values, sample)
+
+
+def _is_strange(source: Source, sample: Sample) -> bool:
+    firsts = {name for rule in source.rules for name in re.findall(r"\w+", str(rule.place))[:1]}
+    return isinstance(body := sample.get("body"), dict) and bool(body) and firsts.isdisjoint(body)
 
 
 class _Shown:

@@ -39,6 +39,13 @@ def _header(request: Request, line: Phrases, also: Collection[str] = ("token",))
         request.headers[name] = line.template(value, also)
 
 
+def _outgoing(request: Request, line: Phrases) -> None:
+    if line.one_of(("header", "body"), "a line of this section") == "header":
+        _header(request, line)
+    else:
+        request.paths["body"] = line.path()
+
+
 class _Fields(Section):
     def item(self, line: Phrases) -> None:
         watch = self.watch
@@ -121,8 +128,8 @@ class _Event(Section):
                 self._event.window = line.time(0)
 
     def close(self) -> None:
-        event, test = self._event, self._event.when and self._event.when.test
-        if event.fields and test == ("active" if event.from_before else "inactive"):
+        event = self._event
+        if event.fields and event.when and event.when.has("active" if event.from_before else "inactive"):
             side = "after" if event.from_before else "before"
             raise UsageError(f"an app that is inactive has no values; add `from {side}`")
 
@@ -131,7 +138,7 @@ class _End(Section):
     def head(self, line: Phrases) -> None:
         line.expect("when")
         self.watch.end = line.condition()
-        if not self.watch.end.lasts:
+        if not all(clause.lasts for clause in self.watch.end.clauses):
             raise UsageError('an activity ends on something that lasts: `inactive`, or `FIELD is "VALUE"`')
         if line.take_word(["for"]):
             self.watch.grace = line.time(_LEAST_EVERY)
@@ -155,6 +162,12 @@ class _When(Section):
         text = " ".join(self.line.text.partition("=>")[0].split()[1:])
         self.watch.triggers.append(Trigger(when, line.deed(("run", "post"), self.watch.fields), text))
 
+    def item(self, line: Phrases) -> None:
+        if request := self.watch.triggers[-1].deed.request:
+            _outgoing(request, line)
+        else:
+            super().item(line)
+
 
 class _Sink(Section):
     def head(self, line: Phrases) -> None:
@@ -162,10 +175,7 @@ class _Sink(Section):
         self._request = self.watch.sink = Request(line.url(["activity_id"]), method.upper())
 
     def item(self, line: Phrases) -> None:
-        if line.one_of(("header", "body"), "a line of the sink") == "header":
-            _header(self._request, line)
-        else:
-            self._request.paths["body"] = line.path()
+        _outgoing(self._request, line)
 
 
 class _Plan(Section):

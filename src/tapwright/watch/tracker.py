@@ -79,7 +79,7 @@ class Tracker:
         witness = next((index for index in answers if self._shows_nothing(index, answers)), None)
         if witness is None:
             self._state = replace(self._state, quality="stale")
-            return Assessment(self._state, faulty)
+            return Assessment(self._state, faulty | {index: one for index, one in answers.items() if one.strange})
         kind, vouched = self._watch.sources[witness].kind, self._heard[witness][1]
         self._state = State(None, kind, "degraded" if witness else "ok", vouched)
         return Assessment(self._state, {index: one for index, one in faulty.items() if index < witness})
@@ -107,4 +107,4 @@ class Tracker:
             return all(one.verdict is Verdict.NOTHING for one in answers.values())
         # A notification that cannot be read still shows that the app is in use. Only its API may overrule that.
         unread = any(answers[better].verdict in (Verdict.UNPARSED, Verdict.REDACTED) for better in range(index))
-        return sources[index].kind == "http" or not unread
+        return (sources[index].kind == "http" and not answers[index].strange) or not unread

@@ -22,7 +22,10 @@ from tapwright.watch.values import Values
 
 FORMAT = 1
 MOST, _LARGEST = 50, 256 * 1024
-_PRIVATE_KEY = re.compile("token|secret|password|session|cookie|auth", re.IGNORECASE)
+_PRIVATE_KEY = re.compile(
+    r"(?i:token|secret|passw|passcode|cookie|auth(?!ors?$)|credential|jwt|bearer|signature|csrf|api.?key)"
+    r"|(?:(?<![A-Za-z])(?i:key|pin|otp|pwd)|Key|Pin|Otp|Pwd)s?(?![a-z])"
+)
 
 
 def path_of(name: str) -> Path:
@@ -72,7 +75,7 @@ def _shown(sample: Sample) -> str:
         nodes = parse_dump(sample["xml"].encode()).labelled()[:30]
         return ", ".join(f"{node.short_id}{'=' * bool(node.id)}{quote(node.label, 60)}" for node in nodes)
     rest = [text for text in sample.get("any", ()) if text not in (sample["title"], sample["text"])]
-    parts = [f"{part} {quote(text)}" for part, text in sample.items() if isinstance(text, str)]
+    parts = [f"{part} {quote(text)}" for part, text in sample.items() if text and isinstance(text, str)]
     return ", ".join([*parts, *map(quote, rest)])
 
 
@@ -114,9 +117,21 @@ def _shape(sample: object) -> str:
 def _without_secrets(value: object, masks: Secrets) -> object:
     if isinstance(value, dict):
         return {
-            key: MASK if isinstance(one, str) and _PRIVATE_KEY.search(key) else _without_secrets(one, masks)
-            for key, one in value.items()
+            key: _hidden(one) if _is_private(key, one) else _without_secrets(one, masks) for key, one in value.items()
         }
     if isinstance(value, list):
         return [_without_secrets(one, masks) for one in value]
     return masks.mask(value) if isinstance(value, str) else value
+
+
+def _is_private(key: str, value: object) -> bool:
+    # To a workout or a parking app, a session with fields of its own is the very thing that is watched.
+    return bool(_PRIVATE_KEY.search(key) or (isinstance(value, str) and "session" in key.lower()))
+
+
+def _hidden(value: object) -> object:
+    if isinstance(value, dict):
+        return {name: _hidden(one) for name, one in value.items()}
+    if isinstance(value, list):
+        return [_hidden(one) for one in value]
+    return value if value is None or isinstance(value, bool) else MASK if isinstance(value, str) else 0

@@ -12,18 +12,29 @@ Values = dict[str, Value]
 LONGEST_TEXT = 1000
 
 _TRUTHS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0"), False)
-_SIGN = r"(?:(?<!\w)-)?"
-_GROUPED = r"\d{1,3}(?:,\d{3}){1,4}(?:\.\d{1,9})?|\d{1,3}(?:\.\d{3}){1,4},\d{1,9}|\d{1,3}(?:\.\d{3}){2,4}"
-_UNITS = {"h": 3600, "m": 60, "s": 1}
-_SPAN = r"\d{1,6} ?(?:h(?:ours?|rs?)?|m(?:in(?:ute)?s?)?|s(?:ec(?:ond)?s?)?)(?![a-z])"
+_CURRENCY = "[$€£¥₹]"
+_SIGN = rf"(?:(?<!\w)-{_CURRENCY}?)?"
+_THOUSANDS = r"\d{1,3}(?:(?:,\d\d){1,4},\d{3}|(?:,\d{3}){1,4})"  # India groups by twos
+_GROUPED = rf"{_THOUSANDS}(?:\.\d{{1,9}})?|\d{{1,3}}(?:\.\d{{3}}){{1,4}},\d{{1,9}}|\d{{1,3}}(?:\.\d{{3}}){{2,4}}"
+_GAP = re.compile(r"(?<=\d)[\u00a0\u202f\u2009'’](?=\d{3}(?!\d))")
+_UNITS = {"d": 86400, "h": 3600, "m": 60, "s": 1}
+UNIT = r"(?:d(?:ays?)?|h(?:ours?|rs?)?|m(?:in(?:ute)?s?)?|s(?:ec(?:ond)?s?)?)(?![^\W\d])"
+_SPAN = rf"\d{{1,6}} ?{UNIT}"
 SHAPES: dict[Type, str] = {
     "text": ".+?",
-    "integer": rf"{_SIGN}(?:\d{{1,3}}(?:[,.]\d{{3}}){{1,4}}|\d{{1,15}})",
-    "number": rf"{_SIGN}(?:(?!0){_GROUPED}|\d{{1,15}}(?:[.,]\d{{1,9}})?)",
-    "duration": rf"\d{{1,4}}(?::\d\d){{1,2}}|{_SPAN}(?: ?{_SPAN}){{0,2}}|\d{{1,9}}",
+    "integer": rf"{_SIGN}(?:{_THOUSANDS}|\d{{1,3}}(?:\.\d{{3}}){{1,4}}|\d{{1,15}})",
+    "number": rf"{_SIGN}(?:(?!0)(?:{_GROUPED})|\d{{1,15}}(?:[.,]\d{{1,9}})?|(?<![\w.])\.\d{{1,9}})",
+    # A bare number is seconds, unless a word follows that may be a unit in another language.
+    "duration": rf"\d{{1,4}}(?::\d\d){{1,2}}|\d{{1,3}}h\d\d(?! ?[^\W\d])"
+    rf"|{_SPAN}(?:\.?,? ?(?:and )?{_SPAN}){{0,3}}|\d{{1,9}}(?!\d| ?[^\W\d])",
     "boolean": rf"\b(?:{'|'.join(_TRUTHS)})\b",
 }
 """A regex for each type, with no group of its own."""
+
+
+def ungrouped(text: str) -> str:
+    """Without the narrow spaces and apostrophes by which France, Switzerland and others group digits."""
+    return _GAP.sub("", text)
 
 
 def typed(kind: Type, given: object) -> Value | None:
@@ -42,7 +53,8 @@ def typed(kind: Type, given: object) -> Value | None:
     text = tidy(given[:LONGEST_TEXT].encode("utf-8", "replace").decode().replace("\0", ""))
     if kind == "text":
         return text or None
-    return _parsed(kind, text) if re.fullmatch(SHAPES[kind], text := fold(text)) else None
+    text = ungrouped(re.sub(r"(?<=\d) (?=\d)", "'", fold(text)))
+    return _parsed(kind, re.sub(_CURRENCY, "", text)) if re.fullmatch(SHAPES[kind], text) else None
 
 
 def _parsed(kind: Type, text: str) -> Value | None:
@@ -51,12 +63,13 @@ def _parsed(kind: Type, text: str) -> Value | None:
     if kind == "integer":
         return int(re.sub("[,.]", "", text))
     if kind == "number":
-        if re.fullmatch(rf"-?(?:(?!0){_GROUPED})", text):
+        if re.fullmatch(rf"-?(?!0)(?:{_GROUPED})", text):
             text = text.replace(re.findall("[,.]", text)[0], "")
         return typed(kind, float(text.replace(",", ".")))
     if ":" in text:
         return sum(int(part) * 60**place for place, part in enumerate(reversed(text.split(":"))))
-    return sum(int(count) * _UNITS.get(unit, 1) for count, unit in re.findall(r"(\d+) ?([hms]?)", text))
+    parts = re.findall(r"(\d+) ?([dhms]?)", text)
+    return sum(int(count) * _UNITS.get(unit, 60 if place else 1) for place, (count, unit) in enumerate(parts))
 
 
 def same(one: Value | None, other: Value | None) -> bool:

@@ -8,8 +8,9 @@ from tapwright.android.notifications import Notification
 
 
 def session_of(one: Mapping[str, Any]) -> MediaSession:
-    track = ", ".join(filter(None, (one.get("title"), one.get("artist"), one.get("album"))))
-    return MediaSession(one["package"], state_name(one["state"]), track, active=True)
+    parts = {name: one.get(name) or "" for name in ("title", "artist", "album")}
+    track = ", ".join(filter(None, parts.values()))
+    return MediaSession(one["package"], state_name(one["state"]), track, active=True, **parts)
 
 
 def notification_of(one: Mapping[str, Any]) -> Notification:

@@ -130,6 +130,7 @@ class Entry(_Shape):
     package: Text
     notifications: Annotated[list[_Notification], Field(max_length=500)]
     sessions: Annotated[list[_Session], Field(max_length=100)]
+    follows: bool = False
 
 
 class _Lost(_Shape):

@@ -13,8 +13,8 @@ import sqlalchemy as sql
 
 from tapwright.hub.book import moment
 from tapwright.hub.database import activities, events
-from tapwright.watch.changes import Ended
-from tapwright.watch.events import Event, merge, new_id
+from tapwright.watch.ending import Ended
+from tapwright.watch.events import PHONE, Event, merge, new_id
 from tapwright.watch.model import FINISH, Watch
 
 CONDITION = "condition"
@@ -36,10 +36,13 @@ class Activity:
         return math.inf if self.ended is None else self.ended
 
 
-def events_of(connection: sql.Connection, activity_id: str) -> list[Event]:
+def events_where(connection: sql.Connection, condition: sql.ColumnElement[bool]) -> list[Event]:
     columns = (events.c[name] for name in ("id", "type", "origin", "time", "fields", "earliest", "latest"))
-    query = sql.select(*columns).where(events.c.activity_id == activity_id).order_by(events.c.number)
-    return [Event(*row) for row in connection.execute(query)]
+    return [Event(*row) for row in connection.execute(sql.select(*columns).where(condition).order_by(events.c.number))]
+
+
+def events_of(connection: sql.Connection, activity_id: str) -> list[Event]:
+    return events_where(connection, events.c.activity_id == activity_id)
 
 
 def record(watch: Watch, activity: Activity, logged: Sequence[Event]) -> dict[str, Any]:
@@ -79,7 +82,7 @@ class Filing:
         self._known = sorted((Activity(*row) for row in self._connection.execute(recent)), key=lambda one: one.end)
         for one in happened:
             if isinstance(one, Ended):
-                self._end(one.time, CONDITION)
+                self._end_unless_busy(one)
             elif one.type == FINISH:
                 self._store(one, None)
                 self._end(one.time, one.origin)
@@ -100,6 +103,8 @@ class Filing:
         kind = self._watch.events[event.type]
         last = next((one for one in reversed(self._known) if one.end < event.time), None)
         if last is None or not kind.key or event.earliest - last.end > kind.window + self._watch.grace:
+            return None
+        if last.ended_by == event.origin:
             return None
         if last.id not in self._keys:
             self._flush()
@@ -131,6 +136,17 @@ class Filing:
         if self._rows:
             self._connection.execute(events.insert(), self._rows)
         self._rows = []
+
+    def _end_unless_busy(self, ended: Ended) -> None:
+        """Each word from a client starts the grace period over, also where the phone tells of it afterwards."""
+        time, grace = ended.time, self._watch.grace
+        if math.isfinite(ended.until) and (activity := self._covering(time, CONDITION)):
+            self._flush()
+            later = (events.c.activity_id == activity.id) & (events.c.origin != PHONE) & (events.c.time > time)
+            for logged in self._connection.scalars(sql.select(events.c.time).where(later).order_by(events.c.time)):
+                time = logged if logged - time < grace else time
+        if time + grace <= ended.until:
+            self._end(time, CONDITION)
 
     def _end(self, time: float, by: str) -> None:
         self._flush()

@@ -71,7 +71,8 @@ class Courier:
         """Whether it is over and done with. A record is never given up."""
         try:
             self._send(delivery)
-        except Failed as failure:
+        except Exception as error:  # noqa: BLE001 - it must hold up only its own lane, and be told
+            failure = error if isinstance(error, Failed) else Failed(f"it cannot be sent ({type(error).__name__})", 400)
             refused = not failure.passing and failure.status not in _WORTH_RETRYING
             if self._kind == "sink" or not (refused or time.time() - delivery.created > _KEPT):
                 pause = min(2 * self._failures.get(delivery.lane, (0, _FIRST_PAUSE / 2))[1], _LONGEST_PAUSE)

@@ -18,10 +18,10 @@ from tapwright.hub.watching.courier import Courier
 from tapwright.hub.watching.deeds import Deeds, as_texts
 from tapwright.hub.watching.eyes import StationEyes
 from tapwright.hub.watching.shelf import Delivery, Kind, Shelf
-from tapwright.recipes.template import Template
-from tapwright.watch.changes import Ended, Fired, Happening
+from tapwright.watch.changes import Fired, Happening
+from tapwright.watch.ending import Ended
 from tapwright.watch.events import Event, new_id
-from tapwright.watch.follower import Follower, Outlook
+from tapwright.watch.follower import Follower, Outlook, Told
 from tapwright.watch.health import Alert
 from tapwright.watch.http import Failed, pick
 from tapwright.watch.model import FINISH, SIGNALS, Request, Watch
@@ -108,14 +108,17 @@ class Running:
         watch = self.watch
         with self._lock:
             old = self._outbox or {"id": batch.outbox, "seq": 0, "dropped": batch.dropped}
+            if old["id"] != batch.outbox or batch.dropped > old["dropped"]:
+                self.follower.missed()
             old = old if old["id"] == batch.outbox else {"seq": 0, "dropped": 0}
             last = max([old["seq"], *(entry.seq for entry in batch.entries)])
             self._outbox = {"id": batch.outbox, "seq": last, "dropped": max(batch.dropped, old["dropped"])}
             self._eyes.unlocked = batch.unlocked
             new = (entry for entry in entries if entry.seq > old["seq"] and entry.package == watch.app)
+            sound = len(entries) == len(batch.entries)
             needs = {"accessibility": watch.has("screen"), "notifications": watch.has(*SIGNALS)}
             self.follower.signals(
-                [(entry.age_ms / 1000, _signals(entry)) for entry in new],
+                [Told(entry.age_ms / 1000, _signals(entry), entry.follows and sound) for entry in new],
                 batch.more,
                 None if batch.listener else "is silent, as the companion's listener is not running; restart the phone",
                 {
@@ -134,13 +137,16 @@ class Running:
         with self._lock:
             if self._unsaved:
                 self._save()
-            known, outcomes = self.shelf.logged(origin, [event.id for event in sent]), list[str | UsageError]()
+            logged, outcomes = self.shelf.logged([event.id for event in sent]), list[str | UsageError]()
+            known = {one.id: (one.type, one.values) for one in logged if one.origin == origin}
             floor = self._latest.get(origin, 0)
             room = MOST_EVENTS - (self._activity["events"] if self._activity else 0)
             for event in sent:
                 if event.id in known:
                     same = known[event.id] == (event.type, event.values)
                     outcomes.append("known" if same else UsageError("that id was another event's; give each its own"))
+                elif any(_is_copy(event, one) for one in logged if one.id == event.id):
+                    outcomes.append("known")
                 elif room <= 0 and event.type != FINISH:
                     outcomes.append(UsageError(f"an activity holds at most {MOST_EVENTS} events; finish it"))
                 else:
@@ -217,23 +223,32 @@ class Running:
             listener()
 
     def _send(self, delivery: Delivery) -> None:
-        web, sink, body = self.follower.web, self.watch.sink, delivery.body
+        watch, lane, body = self.watch, delivery.lane, delivery.body
         if delivery.kind == "alert":
-            self._alerts.send(delivery.lane, body)
-        elif delivery.kind == "webhook":
-            if all(one.deed.target != delivery.lane for one in self.watch.triggers):
-                raise Failed("its trigger is no longer in the file", 410)
-            web.send(Request(Template(delivery.lane), "POST"), body, delivery.key, as_texts(self.watch, body["after"]))
-        elif sink is None:
-            raise Failed("the file no longer has one")
-        elif (shaped := pick(sink.paths.get("body", "@"), body)) is None:
-            raise Failed("its `body` gives nothing")
+            self._alerts.send(lane, body)
+        elif delivery.kind == "sink":
+            self._post(watch.sink, delivery, {"activity_id": lane})
         else:
-            web.send(sink, shaped, delivery.key, {"activity_id": delivery.lane})
+            there = {one.text: one.deed.request for one in watch.triggers if one.deed.target == lane}
+            self._post(
+                there.get(body["when"]) or next(iter(there.values()), None), delivery, as_texts(watch, body["after"])
+            )
+
+    def _post(self, request: Request | None, delivery: Delivery, values: dict[str, str]) -> None:
+        if request is None:
+            raise Failed("it is no longer in the file", 410)
+        if (shaped := pick(request.paths.get("body", "@"), delivery.body)) is None:
+            raise Failed("its `body` gives nothing", 400)
+        self.follower.web.send(request, shaped, delivery.key, values)
 
 
 class Stopped(SQLAlchemyError):
     """The watch is being stopped or replaced. To a sender it is as if the database were away: it tries again."""
+
+
+def _is_copy(event: Event, other: Event) -> bool:
+    """A device that has been given a new token sends its queue under a new name."""
+    return (event.type, event.values) == (other.type, other.values) and abs(event.time - other.time) <= _SLOWEST
 
 
 def _not_before(event: Event, floor: float) -> Event:

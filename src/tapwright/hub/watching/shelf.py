@@ -9,11 +9,10 @@ import sqlalchemy as sql
 
 from tapwright.hub.database import activities, deliveries, events, watches
 from tapwright.hub.problems import Unknown
-from tapwright.hub.watching.activities import Activity, Filing, events_of, record, summary
-from tapwright.watch.changes import Ended
+from tapwright.hub.watching.activities import Activity, Filing, events_of, events_where, record, summary
+from tapwright.watch.ending import Ended
 from tapwright.watch.events import Event
 from tapwright.watch.model import Watch
-from tapwright.watch.values import Values
 
 Kind = Literal["sink", "webhook", "alert"]
 MOST_WAITING = 20_000
@@ -58,12 +57,9 @@ class Shelf:
         last = connection.scalar(newest.offset(MOST_WAITING).limit(1))
         return connection.execute(deliveries.delete().where(hooks, deliveries.c.number <= last)).rowcount if last else 0
 
-    def logged(self, origin: str, ids: Collection[str]) -> dict[str, tuple[str, Values]]:
-        """The type and the values of those that are known."""
-        mine = (events.c.watch_id == self._id) & (events.c.origin == origin) & events.c.id.in_(ids)
+    def logged(self, ids: Collection[str]) -> list[Event]:
         with self._engine.connect() as connection:
-            found = connection.execute(sql.select(events.c.id, events.c.type, events.c.fields).where(mine))
-            return {name: (kind, values) for name, kind, values in found}
+            return events_where(connection, (events.c.watch_id == self._id) & events.c.id.in_(ids))
 
     def open_activity(self) -> dict[str, Any] | None:
         running = (activities.c.watch_id == self._id) & activities.c.ended.is_(None)

@@ -90,7 +90,7 @@ class Watches:
                 old.close()
             with self._engine.begin() as connection:
                 before = connection.execute(watches.select().where(watches.c.id == watch_id)).first()
-                memory = _carried_over(before.memory, before.request == request) if before else {}
+                memory = _carried_over(before.memory, before.request, request) if before else {}
                 connection.execute(watches.delete().where(watches.c.id == watch_id))
                 row = {"id": watch_id, "request": request, "text": watch.text, "resumes": resumes, "memory": memory}
                 connection.execute(watches.insert().values(row))
@@ -157,6 +157,9 @@ class Watches:
             one.close()
 
 
-def _carried_over(memory: dict[str, Any], same: bool) -> dict[str, Any]:
+def _carried_over(memory: dict[str, Any], old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
     """Another phone's state, or another file's, is nothing to compare the next one with."""
-    return memory if same else {key: memory[key] for key in ("alerts", "alerted") if key in memory}
+    if old == new:
+        return memory
+    kept = ["alerts", "alerted", *["ending"] * all(old[key] == new[key] for key in ("watch", "device_id"))]
+    return {key: memory[key] for key in kept if key in memory}

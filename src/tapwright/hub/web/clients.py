@@ -19,7 +19,7 @@ from tapwright.hub.tokens import Caller
 from tapwright.hub.watching.running import Running
 from tapwright.hub.web.needs import Key, TheHub
 from tapwright.hub.web.tasks import awaited
-from tapwright.watch.events import Event, checked_values, client_time
+from tapwright.watch.events import Event, checked_values, client_times
 
 router = APIRouter()
 _KEEP_ALIVE, _LONGEST_POLL, _MOST_LISTENERS = 10.0, 30.0, 200
@@ -119,23 +119,24 @@ def log_events(hub: TheHub, watch_id: Key, batch: Batch, request: Request) -> di
     """Safe to send again. One that is rejected does not hold up the others."""
     watch, origin, arrived = hub.watches[watch_id], _origin(request), time.time()
 
-    def read(given: dict[str, Any]) -> Event | UsageError:
+    def read(given: dict[str, Any]) -> _Sent | UsageError:
         try:
             sent = _Sent.model_validate(given)
-            values, at = (
-                checked_values(watch.watch, sent.type, sent.values or {}),
-                client_time(sent.time_ms, batch.now_ms, arrived),
-            )
+            return sent.model_copy(update={"values": checked_values(watch.watch, sent.type, sent.values or {})})
         except ValidationError as error:
             first = error.errors(include_input=False)[0]
             return UsageError(f"{first['loc'][0]}: {first['msg']}")
         except UsageError as error:
             return error
-        return Event(sent.id, sent.type, origin, at, values, at, at)
 
-    events = list(map(read, batch.events))
-    logged = iter(watch.log(origin, [one for one in events if isinstance(one, Event)]))
-    outcomes = [next(logged) if isinstance(one, Event) else one for one in events]
+    checked = list(map(read, batch.events))
+    sound = [one for one in checked if isinstance(one, _Sent)]
+    times = client_times([(one.type, one.time_ms) for one in sound], batch.now_ms, arrived)
+    events = [
+        Event(one.id, one.type, origin, at, one.values or {}, at, at) for one, at in zip(sound, times, strict=True)
+    ]
+    logged = iter(watch.log(origin, events))
+    outcomes = [next(logged) if isinstance(one, _Sent) else one for one in checked]
     return {
         "results": [
             {"id": name if isinstance(name := given.get("id"), str | int) else None}

@@ -43,7 +43,7 @@ def upgrade() -> None:
         sql.Column("earliest", sql.Double, nullable=False),
         sql.Column("latest", sql.Double, nullable=False),
         sql.Column("fields", sql.JSON, nullable=False),
-        sql.UniqueConstraint("watch_id", "origin", "id", name="events_once"),
+        sql.UniqueConstraint("watch_id", "id", "origin", name="events_once"),
     )
     op.create_table(
         "deliveries",

@@ -1,0 +1,86 @@
+"""What follows `when` in a watch file. A state is given as its values, or as None while the app shows nothing."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from tapwright.watch.values import Value, Values, comparable
+
+OF_APP = ("active", "inactive", "posted")
+OF_VALUE: dict[str, Callable[[Any, Any], bool]] = {
+    "is": lambda value, given: value == given,
+    "is not": lambda value, given: value != given,
+    "contains": lambda value, given: given in value,
+    "is above": lambda value, given: value > given,
+    "is below": lambda value, given: value < given,
+}
+OF_CHANGE: dict[str, Callable[[Any, Any], bool]] = {
+    "changes": lambda old, new: old != new,
+    "rises": lambda old, new: new > old,
+    "falls": lambda old, new: new < old,
+}
+
+
+@dataclass(frozen=True)
+class Change:
+    """`before` outlasts a short while in which the app showed nothing, and `was_active` does not."""
+
+    before: Values | None
+    after: Values | None
+    was_active: bool
+    posted: bool = False
+
+
+@dataclass(frozen=True)
+class Clause:
+    """It is met if any of the fields in `names` passes the `test`."""
+
+    test: str
+    names: tuple[str, ...] = ()
+    value: Value | None = None
+
+    @property
+    def lasts(self) -> bool:
+        return self.test != "posted" and self.test not in OF_CHANGE
+
+    def holds(self, state: Values | None, active: bool) -> bool:
+        if not self.names:
+            return active == (self.test == "active")
+        values = (comparable(state[name]) for name in self.names if state and name in state)
+        return any(OF_VALUE[self.test](value, comparable(self.value)) for value in values)
+
+    def is_met(self, change: Change) -> bool:
+        if self.lasts:
+            return self.holds(change.after, change.after is not None)
+        before, after = change.before or {}, change.after or {}
+        # A source that lacks an optional field has not changed it.
+        pairs = ((before[name], after[name]) for name in self.names if name in before and name in after)
+        return any(OF_CHANGE[self.test](*map(comparable, pair)) for pair in pairs) if self.names else change.posted
+
+
+@dataclass(frozen=True)
+class Condition:
+    """Any of its `ways` will do, and each needs all of its clauses."""
+
+    ways: tuple[tuple[Clause, ...], ...]
+
+    @property
+    def clauses(self) -> list[Clause]:
+        return [clause for way in self.ways for clause in way]
+
+    @property
+    def names(self) -> set[str]:
+        return {name for clause in self.clauses for name in clause.names}
+
+    def has(self, test: str) -> bool:
+        return any(clause.test == test for clause in self.clauses)
+
+    def holds(self, state: Values | None) -> bool:
+        return any(all(clause.holds(state, state is not None) for clause in way) for way in self.ways)
+
+    def comes(self, change: Change) -> bool:
+        return any(
+            all(clause.is_met(change) for clause in way)
+            and not all(clause.lasts and clause.holds(change.before, change.was_active) for clause in way)
+            for way in self.ways
+        )

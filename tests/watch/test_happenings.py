@@ -1,0 +1,160 @@
+"""Each thing that happened counts once, however and whenever word of it comes. The test moves the clock."""
+
+import pytest
+
+from tapwright.android.notifications import Notification
+from tapwright.watch.changes import Fired
+from tapwright.watch.ending import Ended
+from tapwright.watch.events import Event, merge
+from tapwright.watch.follower import Told
+from tapwright.watch.readings import Signals
+from tests.following import Bench
+
+HOUR = 3600
+STAGES = """app: a.b
+fields:
+ - stage text
+source notification:
+ - read text as stage
+source http "https://x.example":
+ - read "stage" as stage
+"""
+STEP = "event step when stage changes:\n - with stage\n"
+
+
+def begun(first="0 done", lines=None):
+    bench = Bench(STAGES + lines) if lines else Bench()
+    bench.show(first)
+    bench.wait(60)
+    return bench
+
+
+def stages(bench):
+    return [event.values["stage"] for event in merge(bench.watch.events, bench.of(Event))[0]]
+
+
+def ends(bench):
+    return [round(bench.now - one.time) for one in bench.of(Ended)]
+
+
+@pytest.mark.parametrize(("gone", "sets"), [(0, [0, 1]), (100, [0, 1]), (200, [1])])
+def test_a_notification_that_is_gone_for_a_while_loses_no_set(gone, sets):
+    bench = begun()
+    bench.show("")
+    bench.wait(gone)
+    bench.show("1 done")
+    bench.show("2 done")
+    assert bench.sets() == sets
+
+
+def test_a_notification_that_is_posted_anew_does_not_ring_twice():
+    bench = begun(
+        "Cooking", 'when stage is "Here" => post "https://x.example"\nwhen active => post "https://x.example"'
+    )
+    for text in ("Here", "", "Here"):
+        bench.show(text)
+        bench.wait(10)
+    assert [one.trigger.text for one in bench.of(Fired)] == ['stage is "Here"', "active"]
+
+
+@pytest.mark.parametrize(("follows", "ended"), [(True, [90_060]), (False, [])])
+def test_a_grace_period_that_the_hub_did_not_see_out_counts_if_the_phone_did(follows, ended):
+    bench = begun()
+    bench.show("")
+    bench.wait(60)
+    again = bench.restarted(90_000)
+    again.backlog((900, "0 done"), follows=follows)
+    assert ends(again) == ended
+
+
+def test_an_end_comes_once_and_not_for_an_app_that_was_idle_all_along():
+    idle = begun("")
+    idle.backlog((1400, ""), (0, "0 done"))
+    bench = begun()
+    bench.wait(900, phone=False)
+    bench.backlog((800, ""))
+    bench.wait(300)
+    bench.show("0 done")
+    assert (ends(idle), len(ends(bench))) == ([], 1)
+
+
+def test_a_backlog_ends_nothing_that_the_api_saw_going_on():
+    bench = begun()
+    bench.wait(900, phone=False, api=0)
+    bench.backlog((800, ""), (50, "0 done"))
+    assert ends(bench) == []
+
+
+def test_swiping_the_last_stage_away_does_not_take_the_end_back():
+    bench = begun("Cooking", 'end when stage is "Delivered"')
+    bench.show("Delivered")
+    bench.wait(30)
+    bench.show("")
+    bench.wait(HOUR)
+    assert ends(bench) == [HOUR + 30]
+
+
+def test_a_backlog_calls_the_webhooks_that_the_api_leapt_over_and_no_other():
+    whens = ('stage is "Here"', 'stage is "Delivered"', "stage changes")
+    again = begun("Cooking", "".join(f'when {when} => post "https://x.example"\n' for when in whens)).restarted(HOUR)
+    again.api("Delivered")
+    again.backlog((3000, "Coming"), (2000, "Here"), (1000, "Delivered"))
+    fired = [(one.trigger.text, one.after["stage"]) for one in again.of(Fired)]
+    assert fired == [(whens[1], "Delivered"), (whens[2], "Delivered"), (whens[0], "Here")]
+
+
+@pytest.mark.parametrize("api_says", ["Coming", "Here"])
+def test_a_change_that_the_api_and_a_backlog_both_tell_of_counts_once(api_says):
+    bench = begun("Cooking", STEP + 'when stage is "Here" => post "https://x.example"')
+    bench.wait(400, phone=False, api="Cooking")
+    bench.wait(100, phone=False, api=api_says)
+    again = bench.restarted(5)
+    again.happened += bench.happened
+    again.backlog((150, "Coming"), (120, "Here"))
+    assert (sorted(stages(again)), len(again.of(Fired))) == (["Coming", "Here"], 1)
+
+
+@pytest.mark.parametrize(("follows", "slept"), [(True, ["Asleep"]), (False, [])])
+def test_a_night_without_network_loses_no_event_unless_the_phone_was_deaf_too(follows, slept):
+    bench = begun("Asleep", "event slept when inactive:\n - from before\n - with stage")
+    bench.now += 8 * HOUR
+    bench.backlog((300, ""), follows=follows)
+    assert stages(bench) == slept
+
+
+def test_events_that_lie_hours_apart_in_a_backlog_do_not_merge():
+    bench = begun("", "event ring when active:\n - key stage\n - window 1m")
+    bench.now += 4 * HOUR
+    bench.backlog(*(one for age in (3 * HOUR, 2 * HOUR, HOUR) for one in ((age, "Door"), (age - 20, ""))))
+    assert stages(bench) == ["Door"] * 3
+
+
+def look(bench, *posted):
+    shown = [Notification(key, "a.b", ord(key), "", text, (text,), ()) for key, text in posted]
+    bench.follower.signals([Told(0, Signals(shown))])
+
+
+def test_dismissing_a_notification_makes_no_event_of_the_one_under_it():
+    bench = begun("Bakery", STEP)
+    for posted in ([("a", "Cafe")], [("a", "Cafe"), ("b", "Shop")], [("a", "Cafe")]):
+        look(bench, *posted)
+    assert (stages(bench), bench.follower.outlook.state.values) == (["Cafe", "Shop"], {"stage": "Cafe"})
+
+
+def test_each_notification_is_posted_once_also_across_a_restart():
+    bench = Bench(STAGES + "event paid when posted:\n - with stage")
+    posted = [("a", "Old"), ("b", "Cafe"), ("c", "Cafe"), ("d", "Shop"), ("e", "Bus")]
+    for count in (1, 2, 4, 3):
+        look(bench, *posted[:count])
+    again = bench.restarted(5)
+    look(again, *posted[:3], posted[4])
+    assert (stages(bench), stages(again)) == (["Cafe", "Cafe", "Shop"], ["Bus"])
+
+
+def test_events_keep_their_times_after_this_computers_clock_is_set_back():
+    bench = begun()
+    bench.now -= HOUR
+    for done in (1, 2):
+        bench.wait(100)
+        bench.show(f"{done} done")
+    assert [bench.now - event.time for event in bench.of(Event)] == [100, 0]

@@ -53,6 +53,11 @@ def touch(page, label, clicks=1):
     box.click(force=True, click_count=clicks)
 
 
+def next_round(page):
+    """Spares the wait for the view's next reading."""
+    page.clock.fast_forward(2500)
+
+
 def write_recipe(page, evidence, name):
     press(page, "Finish")
     touch(page, evidence)
@@ -192,14 +197,17 @@ def test_a_goal_is_followed_thought_by_thought_and_cancelled(page, hub, monkeypa
 
 
 def test_a_task_that_goes_back_to_the_queue_is_followed_to_its_end(page, hub):
+    page.clock.install()
     hub.http.put("/recipes/music", json={"text": 'steps:\n tap "Music"\n'}).raise_for_status()
     with until(lambda: hub.fleet.get("phone-1")).route.open("a cron job"):
         task = hub.http.post("/tasks/mobile?wait=false", json={"recipe": "music"}).json()
         route = f"/tasks/{task['task_id']}"
         # It is `running` only for the moment in which it finds the phone held, so the page is shown that moment.
-        page.route(f"**{route}", lambda asked: asked.fulfill(json=task | {"status": "running"}), times=1)
+        page.route(f"**{route}", lambda asked: asked.fulfill(json=task | {"status": "running"}))
         page.goto(f"/#{route}")
         shows(page, ".badge", "running")
+        page.unroute(f"**{route}")
+        next_round(page)
         shows(page, ".result", "Waiting for a phone")
     shows(page, ".badge", "completed")
     expect(page.locator(".timeline li")).to_have_count(1)
@@ -225,6 +233,7 @@ def test_a_goal_is_scheduled_and_the_schedule_deleted(page, hub):
 
 
 def test_a_phone_pairs_with_the_code_shown_and_is_revoked(page, hub):
+    page.clock.install()
     page.goto("/#/phones?q=kitchen")
     press(page, "Pair a phone")
     page.get_by_role("textbox", name="Name").fill("kitchen")
@@ -233,6 +242,7 @@ def test_a_phone_pairs_with_the_code_shown_and_is_revoked(page, hub):
     with client(hub.url, page.inner_text(".code code").replace("-", "")) as paired:
         paired.post("/pair", json={"model": "M", "android": "14", "api": 34, "protocol": PROTOCOL}).raise_for_status()
     press(page, "Done")
+    next_round(page)
     press(page, "Revoke")
     press(page.locator("dialog"), "Revoke")
     shows(page, ".empty", "No phone matches")
@@ -265,15 +275,17 @@ def test_a_hidden_tab_leaves_the_phone_alone_and_catches_up_when_it_shows(page, 
     hide = """value => {
         Object.defineProperty(document, "hidden", {value, configurable: true});
         document.dispatchEvent(new Event("visibilitychange"));
+        return asked;
     }"""
+    # Counted in the page, since word of a request that began before it was hidden may reach the test at any time.
+    page.add_init_script("{const ask = fetch; asked = 0; fetch = (...given) => (asked++, ask(...given))}")
+    page.clock.install()
     page.goto("/#/phones/phone-1")
     shows(page, ".boxes", "Settings")
-    page.evaluate(hide, True)
-    page.wait_for_timeout(100)
-    asked = len(page.asked)
+    asked = page.evaluate(hide, True)
     phone.doze()
-    page.wait_for_timeout(1200)
-    assert page.asked[asked:] == []
+    page.clock.fast_forward(60_000)
+    assert page.evaluate("asked") == asked > 0
     page.evaluate(hide, False)
     shows(page, ".veil", "Asleep")
     press(page, "Home")

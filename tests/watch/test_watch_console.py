@@ -43,9 +43,9 @@ def test_a_watch_is_started_followed_given_a_client_and_deleted(page, gym):
     press(page, "Get a link")
     shows(page, ".link", "/page/")
     link, token = page.locator("dialog .copyable code").all_inner_texts()
-    press(page, "Done")
     shows(page, ".clients", "wrist")
-    assert token not in page.content()
+    done = page.get_by_role("button", name="Done")
+    assert token not in done.evaluate("done => (done.click(), document.body.innerHTML)")
     with client(gym.hub.url, token) as wrist:
         assert wrist.get(link).status_code == 200
         values = {"exercise": HOSTILE, "set": 1, "weight": 7.5}

@@ -83,6 +83,7 @@ export function attempt(trouble, work) {
   };
 }
 
+/** Gives what closes it. The `close` event comes up to a frame later, and until then a token would stay in the page. */
 export function modal(title, ...content) {
   const dialog = h(
     "dialog",
@@ -91,7 +92,12 @@ export function modal(title, ...content) {
   );
   document.querySelector("main").append(dialog);
   dialog.showModal();
-  return dialog;
+  return {
+    close() {
+      dialog.close();
+      dialog.remove();
+    },
+  };
 }
 
 export function confirmFirst(title, consequence, verb, work) {

@@ -73,7 +73,7 @@ class Wrist:
 
     def _stored(self, part):
         expect(self.page.locator(part)).not_to_have_attribute("aria-busy", "true")
-        assert self.page.locator("#unlogged, #storage").all_text_contents() == ["", ""]
+        assert self.page.locator("#unlogged, #unfinished").all_text_contents() == ["", ""]
 
     def offline(self):
         self.context.set_offline(True)

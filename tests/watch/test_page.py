@@ -21,6 +21,16 @@ EARLIER_RELEASE = """async () => {
     const script = new Response("document.title = 'earlier'", {headers: {"Content-Type": "text/javascript"}});
     await (await caches.open(location.href)).put("main.js", script);
 }"""
+# Each method that `localStorage.broken` names fails, also after a reload.
+BREAKABLE = """for (const [owner, name] of [[IDBIndex, "getAll"], [IDBObjectStore, "get"], [IDBObjectStore, "add"]]) {
+    const method = owner.prototype[name];
+    owner.prototype[name] = function (...given) {
+        if (localStorage.broken?.split(" ").includes(name)) throw new DOMException("", "UnknownError");
+        return method.apply(this, given);
+    };
+}"""
+CLOSE_DATABASE = """async () => (await import("./store.js")).transact("readonly", one => one.transaction.db.close())"""
+HOUR = 3600
 
 
 @pytest.fixture
@@ -46,6 +56,15 @@ def shows(wrist, selector, words):
 
 def sets(record):
     return [tuple(event["values"][name] for name in ("exercise", "set", "reps")) for event in record["events"]]
+
+
+def ages(record):
+    return [time.time() - datetime.fromisoformat(event["time"]).timestamp() for event in record["events"]]
+
+
+def post(gym, **event):
+    body = {"now_ms": 0, "events": [{"id": str(time.time_ns()), "time_ms": 0, **event}]}
+    gym.hub.http.post("/watches/gym/events", json=body).raise_for_status()
 
 
 def test_it_works_with_no_network_then_sends_each_event_once_and_renews_its_files(wrist, gym):
@@ -89,10 +108,6 @@ def test_it_works_with_no_network_then_sends_each_event_once_and_renews_its_file
 
 
 def test_it_follows_the_phone_skips_what_anyone_logged_and_starts_over_at_the_end(wrist, gym):
-    def post(**event):
-        body = {"now_ms": 0, "events": [{"id": str(time.time_ns()), "time_ms": 0, **event}]}
-        gym.hub.http.post("/watches/gym/events", json=body).raise_for_status()
-
     gym.phone.lock()
     wrist.press("Start workout")
     shows(wrist, "#outcome", "locked")
@@ -100,7 +115,7 @@ def test_it_follows_the_phone_skips_what_anyone_logged_and_starts_over_at_the_en
     gym.app.start()
     shows(wrist, "#status", "Live")
     expect(wrist.page.locator("#prompt")).to_be_hidden()
-    post(type="set", values={"exercise": "SQUAT", "set": 2, "weight": 80, "reps": 5})
+    post(gym, type="set", values={"exercise": "SQUAT", "set": 2, "weight": 80, "reps": 5})
     shows(wrist, "#step", "set 3")
     wrist.press("Previous step")
     shows(wrist, "#log", "Log again")
@@ -112,10 +127,10 @@ def test_it_follows_the_phone_skips_what_anyone_logged_and_starts_over_at_the_en
     assert (len(gym.app.finished), wrist.page.text_content("#outcome")) == (1, "")
 
     wrist.press("Less reps")
-    post(type="set", values={"exercise": "Squat", "set": 3, "weight": 80, "reps": 7})
+    post(gym, type="set", values={"exercise": "Squat", "set": 3, "weight": 80, "reps": 7})
     shows(wrist, "#step", "✓ set 3")
     assert wrist.page.input_value("[name=reps]") == "4"
-    post(type="finish")
+    post(gym, type="finish")
     shows(wrist, "#step", "set 1 · 1/30")
 
 
@@ -133,11 +148,89 @@ def test_with_a_wrong_clock_an_event_keeps_its_true_time_and_a_hung_connection_i
         shows(wrist, "#tally", "All synced")
         for route in hung:
             route.abort()
-    ((event,),) = (record["events"] for record in gym.records())
-    assert 595 < time.time() - datetime.fromisoformat(event["time"]).timestamp() < 700
+    ((age,),) = map(ages, gym.records())
+    assert 595 < age < 700
 
 
-def test_a_long_queue_goes_in_order_in_batches_that_the_hub_takes_and_a_full_storage_is_said(wrist, gym):
+def test_what_was_logged_yesterday_and_never_finished_is_not_done_today_whether_it_waits_or_is_sent(browser, gym):
+    gym.watch()
+    with Wrist(browser, gym.link(), prepare=lambda context: context.clock.install()) as wrist:
+        wrist.saved()
+        wrist.offline()
+        wrist.log("Squat", 3)
+        wrist.context.clock.set_system_time(time.time() + 5 * HOUR)
+        wrist.reload()
+        shows(wrist, "#step", "set 4 · 4/30")
+        wrist.context.clock.set_system_time(time.time() + 24 * HOUR)
+        wrist.reload()
+        shows(wrist, "#step", "set 1 · 1/30")
+        wrist.log()
+        assert (wrist.waiting, wrist.step) == (2, ("Squat", "2"))
+        wrist.online()
+        shows(wrist, "#tally", "All synced")
+        post(gym, type="set", values={"exercise": "Squat", "set": 2, "weight": 80, "reps": 5})
+        expect(wrist.page.locator("#step small")).to_have_text("set 3 · 3/30")
+    assert ages(gym.records()[0]) == pytest.approx([24 * HOUR, 0, 0], abs=100)
+
+
+def test_events_keep_their_order_and_their_true_times_when_the_clock_is_set_back_while_they_wait(browser, gym):
+    gym.watch()
+    with Wrist(browser, gym.link(), prepare=lambda context: context.clock.install()) as wrist:
+        wrist.saved()
+        wrist.offline()
+        for hours in (1, 2):
+            wrist.log()
+            wrist.context.clock.fast_forward("10:00")
+            wrist.context.clock.set_system_time(time.time() - hours * HOUR)
+        wrist.finish()
+        with wrist.page.expect_request("**/events") as asked:
+            wrist.online()
+        shows(wrist, "#tally", "All synced")
+    assert [event.get("values", {}).get("set") for event in asked.value.post_data_json["events"]] == [1, 2, None]
+    (record,) = gym.records()
+    assert (ages(record), gym.get("state")["activity"]) == (pytest.approx([1200, 600], abs=100), None)
+
+
+def test_a_failing_storage_is_tried_again_and_only_what_was_not_stored_is_said_to_be_lost(browser, gym):
+    def fail(methods):
+        wrist.page.evaluate("methods => localStorage.broken = methods", methods)
+
+    gym.watch()
+    with Wrist(browser, gym.link(), prepare=lambda context: context.add_init_script(BREAKABLE)) as wrist:
+        wrist.saved()
+        wrist.offline()
+        fail("add")
+        wrist.press("Log")
+        shows(wrist, "#unlogged", "Not logged. This browser's storage is full")
+        wrist.press("Finish")
+        wrist.press("Yes, finish")
+        shows(wrist, "#unfinished", "Not finished")
+        assert (wrist.waiting, wrist.step) == (0, ("Squat", "1"))
+
+        fail("get getAll")
+        wrist.reload()
+        shows(wrist, "#storage", "storage is full or blocked")
+        fail("")
+        shows(wrist, "#step", "set 1")
+        expect(wrist.page.locator("#storage")).to_be_empty()
+        wrist.page.evaluate(CLOSE_DATABASE)
+        wrist.log()
+
+        fail("getAll")
+        wrist.reload()
+        wrist.online()
+        shows(wrist, "#tally", "Storage error")
+        wrist.log("Squat", 2)
+        shows(wrist, "#unsent", "Not synced yet")
+        assert wrist.step == ("Squat", "3")
+        fail("")
+        shows(wrist, "#tally", "All synced")
+        expect(wrist.page.locator("#unsent")).to_be_empty()
+    (record,) = gym.records()
+    assert (sets(record), record["duplicates"]) == ([("Squat", 1, 5), ("Squat", 2, 5)], [])
+
+
+def test_a_long_queue_goes_in_order_in_batches_that_the_hub_takes(wrist, gym):
     steps = [{"exercise": "Row" if n < 520 else "😀" * 900, "set": n, "weight": 1, "reps": 1} for n in range(600)]
     batches = []
     wrist.page.on("request", lambda request: request.method == "POST" and batches.append(request))
@@ -147,11 +240,6 @@ def test_a_long_queue_goes_in_order_in_batches_that_the_hub_takes_and_a_full_sto
     assert [event["values"] for event in gym.records()[0]["events"]] == steps
     assert max(len(batch.post_data_json["events"]) for batch in batches) == 500
     assert max(len(batch.post_data_buffer) for batch in batches) < 200 * 1024
-
-    wrist.page.evaluate("() => { IDBObjectStore.prototype.add = () => { throw new DOMException() } }")
-    wrist.press("Log")
-    shows(wrist, "#unlogged", "Not logged. This browser's storage is full")
-    assert (wrist.waiting, wrist.step) == (0, ("Squat", "1"))
 
 
 def test_on_cleartext_with_no_plan_it_logs_from_the_state_and_shows_markup_as_text(browser, gym):

@@ -8,6 +8,9 @@ export const route = (watch, ...parts) => `/watches/${[watch, ...parts].map(enco
 /** A page on plain HTTP has no crypto.randomUUID. */
 export const newId = () => Array.from(crypto.getRandomValues(new Uint32Array(4)), part => part.toString(36)).join("-");
 
+/** How far the hub's clock was ahead of this device's, in milliseconds, at its last answer. */
+export let hubAhead = 0;
+
 /** A failure has a `status` only if the hub itself refused, and not a proxy or a Wi-Fi's login page. */
 export async function call(address, {body, seconds = PATIENCE, stop = new AbortController()} = {}) {
   const timer = setTimeout(() => stop.abort(), seconds * 1000);
@@ -26,6 +29,7 @@ export async function call(address, {body, seconds = PATIENCE, stop = new AbortC
   } finally {
     clearTimeout(timer);
   }
+  hubAhead = Date.parse(response.headers.get("Date")) - Date.now() || 0;
   if (response.ok) return answer;
   throw Object.assign(new Error(answer?.error ?? `The hub answered ${response.status}.`), {
     status: answer?.cause && response.status,

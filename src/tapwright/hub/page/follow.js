@@ -28,7 +28,7 @@ export async function follow(hear) {
         const about = await call("about", {stop});
         [watch, queue, asked] = [about.watch_id, await hear.about(about), performance.now()];
       }
-      const sent = queue.having("sent"),
+      const sent = queue.failure ? [] : queue.having("sent"),
         wait = version && !sent.length ? POLL : 0;
       const query = wait ? `?${new URLSearchParams({since: version, wait})}` : "";
       const state = await call(route(watch, "state") + query, {seconds: wait + PATIENCE, stop});
@@ -39,7 +39,7 @@ export async function follow(hear) {
     } catch (error) {
       if (!error.storage) version = null;
       if (stop.signal.reason === "outdated") continue;
-      hear.failure(error);
+      await hear.failure(error);
       await backoff.wait();
     }
   }

@@ -1,6 +1,6 @@
 // Starts from what this device remembers, and draws again whenever the hub or the queue has news.
 
-import {TOKEN} from "./api.js";
+import {hubAhead, TOKEN} from "./api.js";
 import {drawCommands} from "./commands.js";
 import {$, say} from "./dom.js";
 import {follow} from "./follow.js";
@@ -12,13 +12,11 @@ import {note, recall} from "./store.js";
 import {keepSending} from "./sync.js";
 import {drawTally} from "./tally.js";
 
-// Yesterday's activity has probably ended, and must not tick off today's plan where the hub cannot be asked.
-const RECORD_LASTS = 6 * 3600_000;
-
-const known = {about: null, state: null, heard: 0, reached: false, failure: null};
+const known = {about: null, state: null, heard: 0, hubAhead: 0, reached: false, failure: null};
 let queue, sendNow;
 
 const complain = error => void say($("storage"), error?.message);
+const remember = (key, value) => note(key, value).then(() => complain(null), complain);
 
 async function add(type, values) {
   await queue.add(type, values);
@@ -27,12 +25,11 @@ async function add(type, values) {
 const drawLogger = logger(add);
 
 function draw() {
-  const {about, state, heard, reached} = known;
+  const {about, state, reached} = known;
   drawLive(known);
   if (!queue) return;
-  const recorded = (Date.now() - heard < RECORD_LASTS && queue.record?.events) || [];
   drawCommands(about, reached && state.bridge === "online");
-  drawLogger({about, fields: state?.fields ?? {}, events: loggedSoFar(recorded, queue.rows)});
+  drawLogger({about, fields: state?.fields ?? {}, events: loggedSoFar(queue.record, known.hubAhead, queue.rows)});
   drawTally(about, queue, row => queue.dismiss(row).catch(complain));
   $("finish").hidden = !about.events.length && !state?.activity;
 }
@@ -42,7 +39,7 @@ async function begin(about) {
   if (!queue) {
     const opened = new Queue(about.watch_id);
     Object.assign(known, await recall(["state", about.watch_id]).catch(complain));
-    await opened.load().catch(complain);
+    await opened.load();
     (queue = opened).addEventListener("change", draw);
     // An unreachable hub is in the status line already.
     sendNow = keepSending(about.watch_id, queue, error =>
@@ -53,6 +50,16 @@ async function begin(about) {
   return queue;
 }
 
+async function beginFromMemory() {
+  try {
+    const about = await recall(["about", TOKEN]);
+    complain(null);
+    if (about) await begin(about);
+  } catch (error) {
+    complain(error);
+  }
+}
+
 $("finish").onclick = () => $("sure").showModal();
 $("agree").onclick = async ({detail: taps}) => {
   // The second half of a double tap on Finish is no answer.
@@ -61,10 +68,10 @@ $("agree").onclick = async ({detail: taps}) => {
   $("finish").ariaBusy = true;
   try {
     await add("finish");
-    complain(null);
+    say($("unfinished"), "");
     $("live").scrollIntoView();
   } catch (error) {
-    say($("storage"), `Not finished. ${error.message}`);
+    say($("unfinished"), `Not finished. ${error.message}`);
   }
   $("finish").ariaBusy = false;
 };
@@ -78,23 +85,23 @@ else
     .register("worker.js")
     .catch(() => navigator.serviceWorker.controller || notOffline("The page could not be saved for loading offline."));
 
-const remembered = await recall(["about", TOKEN]).catch(complain);
-if (remembered) await begin(remembered);
+await beginFromMemory();
 setInterval(() => document.hidden || drawLive(known), 1000);
 follow({
   about(about) {
-    note(["about", TOKEN], about).catch(complain);
+    remember(["about", TOKEN], about);
     return begin(about);
   },
   state(state) {
     if (!known.reached) sendNow();
-    Object.assign(known, {state, heard: Date.now(), reached: true, failure: null});
-    note(["state", known.about.watch_id], {state, heard: known.heard}).catch(complain);
+    Object.assign(known, {state, heard: Date.now(), hubAhead, reached: true, failure: null});
+    remember(["state", known.about.watch_id], {state, heard: known.heard, hubAhead});
     draw();
   },
-  failure(error) {
+  async failure(error) {
     if (error.storage) return complain(error);
     Object.assign(known, {reached: false, failure: error});
     draw();
+    if (!queue) await beginFromMemory();
   },
 });

@@ -1,12 +1,23 @@
 // How far the plan has come.
 
+// Yesterday's activity may never have been finished, and must not tick off today's plan.
+const LONGEST_PAUSE = 6 * 3600_000;
+
+function sinceLastPause(events) {
+  let start = Date.now();
+  for (const time of events.map(event => event.time_ms).sort((a, b) => b - a))
+    if (time < start && start - time < LONGEST_PAUSE) start = time;
+  return events.filter(event => event.time_ms >= start);
+}
+
 /** The open activity's events, oldest first, as far as this device knows. A finish that waits here has ended it. */
-export function loggedSoFar(recorded, rows) {
+export function loggedSoFar(record, hubAhead, rows) {
+  const recorded = (record?.events ?? []).map(event => ({...event, time_ms: Date.parse(event.time) - hubAhead}));
   const own = rows.filter(row => row.status !== "rejected").map(row => row.event);
   const finish = own.findLastIndex(event => event.type === "finish");
-  if (finish >= 0) return own.slice(finish + 1);
+  if (finish >= 0) return sinceLastPause(own.slice(finish + 1));
   const ids = new Set(own.map(event => event.id));
-  return [...recorded.filter(event => !ids.has(event.id)), ...own];
+  return sinceLastPause([...recorded.filter(event => !ids.has(event.id)), ...own]);
 }
 
 /**

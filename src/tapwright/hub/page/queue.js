@@ -3,12 +3,18 @@
 import {newId} from "./api.js";
 import {transact} from "./store.js";
 
+const READ_AGAIN = 1000;
+
 export class Queue extends EventTarget {
-  /** Oldest first. A row is `waiting`, `rejected`, or `sent` but perhaps not yet in `record`. */
+  /** In the order of logging. A row is `waiting`, `rejected`, or `sent` but perhaps not yet in `record`. */
   rows = [];
   record = null;
+  /** Why the last reading failed, if it did. Rows may then be missing. */
+  failure = null;
   #watch;
   #tabs;
+  #retry;
+  #loggedAt = new Map();
 
   constructor(watch) {
     super();
@@ -21,25 +27,43 @@ export class Queue extends EventTarget {
     return this.rows.filter(row => row.status === status);
   }
 
-  async load() {
-    const [rows, record] = await transact("readonly", (events, notes) => [
-      events.index("watch").getAll(this.#watch),
-      notes.get(["record", this.#watch]),
-    ]);
-    this.rows = rows.result;
-    this.record = record.result ?? null;
+  /** Never fails, but tries again later. Until then, the row just `added` is shown with those read before. */
+  async load(added) {
+    try {
+      const [rows, record] = await transact("readonly", (events, notes) => [
+        events.index("watch").getAll(this.#watch),
+        notes.get(["record", this.#watch]),
+      ]);
+      [this.rows, this.record, this.failure] = [rows.result, record.result ?? null, null];
+    } catch (error) {
+      this.failure = error;
+      if (added) this.rows.push(added);
+      clearTimeout(this.#retry);
+      this.#retry = setTimeout(() => this.load(), READ_AGAIN);
+    }
     this.dispatchEvent(new Event("change"));
   }
 
-  async #change(work) {
+  /** Fails only if nothing was stored. */
+  async #change(work, added) {
     await transact("readwrite", work);
     this.#tabs.postMessage("changed");
-    await this.load();
+    await this.load(added);
   }
 
   add(type, values) {
-    const event = {id: newId(), type, time_ms: Date.now(), values};
-    return this.#change(events => events.add({watch: this.#watch, status: "waiting", event}));
+    const row = {watch: this.#watch, status: "waiting", event: {id: newId(), type, time_ms: Date.now(), values}};
+    this.#loggedAt.set(row.event.id, performance.now());
+    return this.#change(events => events.add(row), row);
+  }
+
+  /**
+   * The row's event, made older if the clock has been set back since this page logged it. performance.now() may stop
+   * while the device sleeps, so it gives only the least age, and cannot tell of a clock that was set forward.
+   */
+  dated({event}) {
+    const latest = Math.ceil(Date.now() - (performance.now() - this.#loggedAt.get(event.id)));
+    return latest < event.time_ms ? {...event, time_ms: latest} : event;
   }
 
   /** Each verdict is a row's `number`, with its new `status` and `error`. */

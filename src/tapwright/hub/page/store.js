@@ -18,8 +18,7 @@ function open() {
   });
 }
 
-/** Gives what `work(events, notes)` gave, once all that it asked for has been done. */
-export async function transact(mode, work, durability = "strict") {
+async function attempt(mode, work, durability) {
   try {
     const transaction = (await (opening ??= open())).transaction(["events", "notes"], mode, {durability});
     const result = work(transaction.objectStore("events"), transaction.objectStore("notes"));
@@ -29,10 +28,17 @@ export async function transact(mode, work, durability = "strict") {
     });
     return result;
   } catch (error) {
-    opening = null; // a browser may close the database under a page that sleeps
+    opening = null;
     throw Object.assign(new Error(`This browser's storage is full or blocked (${error?.name}).`), {storage: true});
   }
 }
+
+/**
+ * Gives what `work(events, notes)` gave, once all that it asked for has been done.
+ * A browser may close the database under a page that sleeps, so a failure is tried again on a new connection.
+ */
+export const transact = (mode, work, durability = "strict") =>
+  attempt(mode, work, durability).catch(() => attempt(mode, work, durability));
 
 export const recall = async key => (await transact("readonly", (_, notes) => notes.get(key))).result;
 export const note = (key, value) => transact("readwrite", (_, notes) => notes.put(value, key), "relaxed");

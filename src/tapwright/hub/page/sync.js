@@ -20,7 +20,7 @@ function batchOf(rows) {
 async function send(watch, queue, rows) {
   let results;
   try {
-    const body = {now_ms: Date.now(), events: rows.map(row => row.event)};
+    const body = {events: rows.map(row => queue.dated(row)), now_ms: Date.now()};
     ({results} = await call(route(watch, "events"), {body, seconds: SECONDS}));
   } catch (error) {
     if (!UNACCEPTABLE.includes(error.status)) throw error;
@@ -44,8 +44,10 @@ export function keepSending(watch, queue, failed) {
   queue.addEventListener("change", () => backoff.reset());
   (async () => {
     for (;;) {
-      const rows = batchOf(queue.having("waiting"));
+      // Earlier rows that could not be read must not be overtaken.
+      const rows = queue.failure ? [] : batchOf(queue.having("waiting"));
       if (!rows.length) {
+        failed(queue.failure);
         await backoff.idle();
         continue;
       }

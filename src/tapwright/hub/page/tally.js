@@ -7,7 +7,8 @@ export function drawTally(about, queue, dismiss) {
   const waiting = queue.having("waiting").length,
     rejected = queue.having("rejected");
   const words = waiting ? `${waiting} waiting` : rejected.length ? `${rejected.length} rejected` : "All synced";
-  say($("tally"), words).dataset.tone = rejected.length ? "bad" : waiting ? "warn" : "";
+  say($("tally"), queue.failure ? "Storage error" : words);
+  $("tally").dataset.tone = queue.failure || rejected.length ? "bad" : waiting ? "warn" : "";
   list($("rejected"), rejected, row => {
     const node = copy("refusal"),
       [what, why, button] = node.children,

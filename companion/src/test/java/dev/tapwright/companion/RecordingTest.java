@@ -3,11 +3,14 @@ package dev.tapwright.companion;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertFalse;
+import static org.junit.Assert.assertThrows;
 import static org.junit.Assert.assertTrue;
 import static org.robolectric.Shadows.shadowOf;
 
+import android.app.Notification;
 import android.media.session.MediaController;
 import android.media.session.PlaybackState;
+import android.os.Bundle;
 import android.service.notification.StatusBarNotification;
 import java.io.File;
 import java.nio.file.Files;
@@ -16,6 +19,7 @@ import java.util.stream.Collectors;
 import org.json.JSONObject;
 import org.junit.Test;
 import org.robolectric.annotation.Config;
+import org.robolectric.util.ReflectionHelpers;
 
 public class RecordingTest extends WithWatch {
     @Test
@@ -97,6 +101,39 @@ public class RecordingTest extends WithWatch {
         entries(2);
         show("Set 3");
         assertEquals(List.of("", "Set 2", "Set 3"), texts(3));
+    }
+
+    @Test
+    public void whatCannotBeReadCostsOnlyItself() throws Exception {
+        show("Set 1");
+        StatusBarNotification bad = phone.shade.show(GYM, 2, phone.shade.notification("Record", "New best"));
+        bad.getNotification().extras = unreadable();
+        bad.getNotification().actions =
+                new Notification.Action[] {null, phone.shade.button("Share").build()};
+        phone.shade.listener.onNotificationPosted(bad);
+        MediaController session = phone.shade.play(GYM, "Warm-up", "Coach");
+        ReflectionHelpers.setField(session.getMetadata(), "mBundle", unreadable());
+        entries(4);
+        phone.shade.reconnect();
+        assertEquals(List.of("", "Set 1", "Set 1+", "Set 1+", "Set 1+"), texts(5));
+        JSONObject last = hub.entries.get(4);
+        assertEquals(
+                1,
+                last.getJSONArray("notifications")
+                        .getJSONObject(1)
+                        .getJSONArray("actions")
+                        .length());
+        assertEquals(3, last.getJSONArray("sessions").getJSONObject(0).getInt("state"));
+        assertEquals(
+                2, client.call("notifications").getJSONArray("notifications").length());
+        assertEquals(1, client.call("media").getJSONArray("sessions").length());
+    }
+
+    private static Bundle unreadable() {
+        Bundle bundle = new Bundle();
+        ReflectionHelpers.setField(bundle, "mMap", null);
+        assertThrows(RuntimeException.class, () -> bundle.getCharSequence("any"));
+        return bundle;
     }
 
     @Test

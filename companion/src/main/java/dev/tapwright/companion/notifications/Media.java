@@ -46,7 +46,7 @@ public final class Media {
 
     static Map<String, Object> describe(MediaController session) {
         Map<String, Object> bare = Json.object("package", session.getPackageName());
-        return with(with(bare, session.getPlaybackState()), session.getMetadata());
+        return with(with(bare, Foreign.read(session::getPlaybackState)), Foreign.read(session::getMetadata));
     }
 
     static Map<String, Object> with(Map<String, Object> before, PlaybackState playback) {
@@ -66,6 +66,6 @@ public final class Media {
     }
 
     private static String text(MediaMetadata metadata, String key) {
-        return metadata == null ? "" : Json.text(metadata.getText(key));
+        return metadata == null ? "" : Json.text(Foreign.read(() -> metadata.getText(key)));
     }
 }

@@ -8,7 +8,6 @@ import android.media.session.MediaSessionManager;
 import android.media.session.MediaSessionManager.OnActiveSessionsChangedListener;
 import android.media.session.PlaybackState;
 import android.util.Log;
-import dev.tapwright.companion.protocol.Json;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -65,28 +64,18 @@ public final class MediaWatch {
         observer.accept(all);
     }
 
-    /** Another app's metadata can fail to unparcel, and a crash would switch the accessibility service off. */
-    private static void guard(Runnable read) {
-        try {
-            read.run();
-        } catch (RuntimeException unreadable) {
-            Log.w("Tapwright", "A media session could not be read", unreadable);
-        }
-    }
-
     private final class Followed extends MediaController.Callback {
         final MediaController session;
         Map<String, Object> described;
 
         Followed(MediaController session) {
             this.session = session;
-            described = Json.object("package", session.getPackageName());
         }
 
         void start() {
             // First, so that no change falls between the two.
             session.registerCallback(this);
-            guard(() -> described = Media.describe(session));
+            described = Media.describe(session);
         }
 
         @Override
@@ -97,7 +86,7 @@ public final class MediaWatch {
 
         @Override
         public void onMetadataChanged(MediaMetadata metadata) {
-            guard(() -> described = Media.with(described, metadata));
+            described = Media.with(described, metadata);
             tell();
         }
     }

@@ -19,8 +19,10 @@ import dev.tapwright.companion.protocol.Failure;
 import dev.tapwright.companion.protocol.Json;
 import dev.tapwright.companion.screen.Screen;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 
 /** Lists notifications and presses their buttons. */
 public final class Notifications {
@@ -91,9 +93,14 @@ public final class Notifications {
         throw NOT_FOUND.because("the notification has gone");
     }
 
-    private static Notification.Action[] buttons(StatusBarNotification posted) {
-        Notification.Action[] buttons = posted.getNotification().actions;
-        return buttons == null ? new Notification.Action[0] : buttons;
+    private static List<Notification.Action> buttons(StatusBarNotification posted) {
+        List<Notification.Action> buttons = new ArrayList<>();
+        if (posted.getNotification().actions != null) {
+            Collections.addAll(buttons, posted.getNotification().actions);
+        }
+        // The array is the app's own, and a parcel carries its gaps.
+        buttons.removeIf(Objects::isNull);
+        return buttons;
     }
 
     private static boolean needsUnlock(Notification.Action button) {

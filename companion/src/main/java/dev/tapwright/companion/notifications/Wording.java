@@ -7,7 +7,7 @@ import dev.tapwright.companion.protocol.Json;
 import java.util.ArrayList;
 import java.util.List;
 
-/** What a notification says. */
+/** What a notification says. A part that cannot be read is empty. */
 final class Wording {
     final String title;
     final String text;
@@ -15,19 +15,23 @@ final class Wording {
 
     Wording(Notification notification) {
         Bundle extras = notification.extras;
-        title = Json.text(extras.getCharSequence(Notification.EXTRA_TITLE));
-        text = Json.text(extras.getCharSequence(Notification.EXTRA_TEXT));
+        title = text(extras, Notification.EXTRA_TITLE);
+        text = text(extras, Notification.EXTRA_TEXT);
         texts.add(title);
         texts.add(text);
-        texts.add(Json.text(extras.getCharSequence(Notification.EXTRA_BIG_TEXT)));
-        texts.add(Json.text(extras.getCharSequence(Notification.EXTRA_SUB_TEXT)));
-        CharSequence[] lines = extras.getCharSequenceArray(Notification.EXTRA_TEXT_LINES);
+        texts.add(text(extras, Notification.EXTRA_BIG_TEXT));
+        texts.add(text(extras, Notification.EXTRA_SUB_TEXT));
+        CharSequence[] lines = Foreign.read(() -> extras.getCharSequenceArray(Notification.EXTRA_TEXT_LINES));
         if (lines != null) {
             for (CharSequence line : lines) {
                 texts.add(Json.text(line));
             }
         }
         texts.removeIf(String::isEmpty);
+    }
+
+    private static String text(Bundle extras, String key) {
+        return Json.text(Foreign.read(() -> extras.getCharSequence(key)));
     }
 
     /**

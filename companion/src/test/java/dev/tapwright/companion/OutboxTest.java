@@ -149,7 +149,7 @@ public class OutboxTest {
             damaged.setLength(damaged.length() / 2);
         }
         Outbox outbox = reopen();
-        assertTrue(outbox.append(entries(1, "b")));
+        outbox.append(entries(1, "b"));
         outbox.acknowledge(before, 100);
         assertEquals("b", first().getString("text"));
         String second = request().getString("outbox");
@@ -162,15 +162,42 @@ public class OutboxTest {
     }
 
     @Test
-    public void whatAFullDiskRefusesCountsAsDropped() throws Exception {
+    public void whatAFullDiskRefusesIsWrittenLater() throws Exception {
         Outbox outbox = reopen();
         outbox.append(entries(1, "a"));
         SQLiteDatabase open = ReflectionHelpers.getField(ReflectionHelpers.getField(outbox, "store"), "database");
         open.setMaximumSize(file.length());
-        assertFalse(outbox.append(entries(2, "b".repeat(50_000))));
-        assertTrue(outbox.append(entries(1, "c")));
-        assertEquals(2, request().getInt("dropped"));
-        assertEquals(2, request().getJSONArray("entries").length());
+        outbox.append(entries(2, "b".repeat(50_000)));
+        Batch meanwhile = outbox.oldest(500);
+        assertEquals(1, meanwhile.size());
+        assertTrue(new String(meanwhile.body(Json.object()), StandardCharsets.UTF_8).contains("\"more\":true"));
+        outbox.append(entries(1, "c"));
+        JSONObject request = request();
+        assertEquals(0, request.getInt("dropped"));
+        assertEquals("c", request.getJSONArray("entries").getJSONObject(3).getString("text"));
+    }
+
+    @Test
+    public void beyondAMebibyteItIsDroppedAndCountedButForEachAppsLast() throws Exception {
+        Outbox outbox = reopen();
+        outbox.oldest(0);
+        refuseWrites(file, true);
+        outbox.append(List.of(new Entry(Moment.now(), Json.object("package", "test.quiet"))));
+        outbox.append(entries(13, "a".repeat(100_000)));
+        refuseWrites(file, false);
+        outbox.flush();
+        assertEquals(3, request().getInt("dropped"));
+        assertEquals("test.quiet", first().getString("package"));
+    }
+
+    static void refuseWrites(File file, boolean refused) {
+        try (SQLiteDatabase database =
+                SQLiteDatabase.openDatabase(file.getPath(), null, SQLiteDatabase.NO_LOCALIZED_COLLATORS)) {
+            database.execSQL(
+                    refused
+                            ? "CREATE TRIGGER refusal BEFORE INSERT ON entries BEGIN SELECT RAISE(ABORT, 'full'); END"
+                            : "DROP TRIGGER refusal");
+        }
     }
 
     @Test

@@ -13,6 +13,8 @@ import android.app.AlarmManager;
 import android.content.Intent;
 import android.os.SystemClock;
 import dev.tapwright.companion.link.State.Phase;
+import java.io.File;
+import java.nio.file.Files;
 import java.time.Duration;
 import java.util.List;
 import org.json.JSONArray;
@@ -20,6 +22,7 @@ import org.json.JSONObject;
 import org.junit.Test;
 import org.robolectric.shadows.ShadowAlarmManager;
 import org.robolectric.shadows.ShadowSystemClock;
+import org.robolectric.util.ReflectionHelpers;
 
 public class SignalsTest extends WithWatch {
     private int signals() {
@@ -40,6 +43,8 @@ public class SignalsTest extends WithWatch {
         phone.shade.reconnect();
         phone.awaitRecorded();
         show("Set 3");
+        phone.awaitRecorded();
+        hub.fail(POLL);
         restore();
         assertEquals(List.of("", "Set 1", "Set 2", "Set 2", "Set 3"), texts(5));
         assertEquals(List.of(1L, 2L, 3L, 4L, 5L), seqs());
@@ -88,6 +93,25 @@ public class SignalsTest extends WithWatch {
         phone.app.sendBroadcast(new Intent(Intent.ACTION_SCREEN_ON));
         assertEquals(List.of("", "Set 1", "Set 2", "Set 3", "Set 4"), texts(5));
         assertEquals(1, lastSignal().optInt("dropped"));
+    }
+
+    @Test
+    public void aStateThatTheDiskRefusedOrLostArrivesWithNoFurtherChange() throws Exception {
+        Object outbox = ReflectionHelpers.getField(phone.link(), "outbox");
+        File file = new File(phone.app.getNoBackupFilesDir(), "outbox.db");
+        OutboxTest.refuseWrites(file, true);
+        show("Set 1");
+        quiet();
+        assertEquals(1, hub.entries.size());
+        OutboxTest.refuseWrites(file, false);
+        answerPoll();
+        assertEquals(List.of("", "Set 1"), texts(2));
+
+        quiet();
+        ReflectionHelpers.callInstanceMethod(outbox, "close");
+        Files.writeString(file.toPath(), "damaged".repeat(1000));
+        forward(59_000, GYM);
+        assertEquals(List.of("", "Set 1", "Set 1"), texts(3));
     }
 
     @Test

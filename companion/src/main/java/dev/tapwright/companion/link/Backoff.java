@@ -6,12 +6,20 @@ import java.util.concurrent.ThreadLocalRandom;
 final class Backoff {
     private static final long FIRST_MS = 1000;
     private static final long LONGEST_MS = 60_000;
+    private static final long LONGEST_IN_OUTAGE_MS = 300_000;
+    private static final int PAUSES_PER_OUTAGE = 15;
     private static final long LONGEST_ASKED_MS = 3_600_000;
 
     private long stepMs = FIRST_MS;
 
     long nextMs(Answer failed) {
-        long ownMs = ThreadLocalRandom.current().nextLong(stepMs * 3 / 4, stepMs + 1);
+        return nextMs(failed, 0);
+    }
+
+    /** A hub that starts allows its phones only a minute, so a pause exceeds that only after 15 minutes of outage. */
+    long nextMs(Answer failed, long outageMs) {
+        long mostMs = Math.max(stepMs, Math.min(LONGEST_IN_OUTAGE_MS, outageMs / PAUSES_PER_OUTAGE));
+        long ownMs = ThreadLocalRandom.current().nextLong(mostMs * 3 / 4, mostMs + 1);
         stepMs = Math.min(LONGEST_MS, stepMs * 2);
         return failed.retryAfterMs > 0 ? Math.min(failed.retryAfterMs, LONGEST_ASKED_MS) : ownMs;
     }

@@ -43,7 +43,8 @@ final class Line {
     private final Backoff backoff = new Backoff();
     private final List<String> acks = new ArrayList<>();
     private boolean linked;
-    private boolean retreated;
+    private volatile boolean retreated;
+    private long retreatedAtMs;
 
     Line(
             Context app,
@@ -67,7 +68,8 @@ final class Line {
                 tree -> post("/ui-tree", tree));
         sleep = new Sleep(app);
         pulse = new Pulse(power);
-        signals = new Signals(hub, body -> heeded(hub.post("/signals", body)), outbox, phone, pulse, sleep);
+        signals = new Signals(
+                hub, body -> heeded(hub.post("/signals", body)), outbox, phone, pulse, sleep, () -> retreated);
         follow(pairing.forward);
     }
 
@@ -138,8 +140,7 @@ final class Line {
             return;
         }
         if (retreated) {
-            // The hub is back, so the outbox need not wait out its own pause. It may have restarted, and want a
-            // snapshot.
+            // The outbox has been waiting for this. The hub may have restarted, and want a snapshot.
             retreated = false;
             pulse.beat();
             sleep.stir();
@@ -177,10 +178,14 @@ final class Line {
     }
 
     private void retreat(Answer failed, long stirsBefore) throws InterruptedException {
-        retreated = true;
+        if (!retreated) {
+            retreated = true;
+            retreatedAtMs = SystemClock.elapsedRealtime();
+            sleep.rouse();
+        }
         linked = false;
         trees.watch(false);
         owner.polled(this, failed.trouble);
-        sleep.after(failed, backoff, stirsBefore);
+        sleep.after(failed, backoff.nextMs(failed, sleep.outageMs(retreatedAtMs)), stirsBefore, () -> true);
     }
 }

@@ -6,6 +6,7 @@ import dev.tapwright.companion.outbox.Outbox;
 import dev.tapwright.companion.protocol.Arguments;
 import dev.tapwright.companion.protocol.Failure;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 
 /** Sends the outbox's entries in order, and heartbeats when there are none. */
@@ -16,25 +17,38 @@ final class Signals {
     private final Link.Watched phone;
     private final Pulse pulse;
     private final Sleep sleep;
+    private final BooleanSupplier pollsFail;
     private final Backoff backoff = new Backoff();
     private final Backoff resends = new Backoff();
     private volatile boolean watching;
+    private volatile boolean untried;
     private Map<String, Object> told;
+    private String outboxId;
+    private boolean owesSnapshot;
     private int most = Batch.MAX_ENTRIES;
     private Batch suspect;
     private long resendAtMs;
 
-    Signals(Hub hub, Function<byte[], Answer> post, Outbox outbox, Link.Watched phone, Pulse pulse, Sleep sleep) {
+    Signals(
+            Hub hub,
+            Function<byte[], Answer> post,
+            Outbox outbox,
+            Link.Watched phone,
+            Pulse pulse,
+            Sleep sleep,
+            BooleanSupplier pollsFail) {
         this.hub = hub;
         this.post = post;
         this.outbox = outbox;
         this.phone = phone;
         this.pulse = pulse;
         this.sleep = sleep;
+        this.pollsFail = pollsFail;
     }
 
     void start() {
         outbox.observe(() -> {
+            untried = true;
             pulse.nudge();
             sleep.rouse();
         });
@@ -55,6 +69,8 @@ final class Signals {
 
     private void turn() throws InterruptedException {
         boolean due = pulse.await();
+        untried = false;
+        outbox.flush();
         if (hub.isClosed() || (!watching && outbox.isEmpty())) {
             return;
         }
@@ -70,6 +86,8 @@ final class Signals {
             return;
         }
         long stirs = sleep.stirs();
+        // Asked first: only a request that is later than the failed poll shows that the hub is back.
+        boolean behindPoll = pollsFail.getAsBoolean();
         pulse.sending();
         Answer answer = post.apply(batch.body(standing));
         if (answer.rejectsBody() && batch.size() > 0) {
@@ -79,6 +97,9 @@ final class Signals {
             pulse.nudge();
         } else if (answer.isOk() && take(answer, batch, standing)) {
             backoff.reset();
+            if (behindPoll) {
+                sleep.stir();
+            }
         } else {
             suspect = null;
             retreat(answer, stirs);
@@ -100,6 +121,10 @@ final class Signals {
             return false;
         }
         told = standing;
+        // A damaged file has been replaced, and may have held an app's last state.
+        owesSnapshot |= outboxId != null && !outboxId.equals(batch.outbox);
+        outboxId = batch.outbox;
+        resend |= owesSnapshot;
         if (suspect != null) {
             outbox.drop(suspect);
             suspect = null;
@@ -126,12 +151,14 @@ final class Signals {
             pulse.beatBy(resendAtMs);
         } else {
             resendAtMs = nowMs + resends.nextMs(asking);
+            owesSnapshot = false;
             phone.recordAll();
         }
     }
 
+    /** While polls fail too, they alone look for the hub, and only a new entry is worth a try. */
     private void retreat(Answer failed, long stirsBefore) throws InterruptedException {
         pulse.retreat();
-        sleep.after(failed, backoff, stirsBefore);
+        sleep.after(failed, backoff.nextMs(failed), stirsBefore, () -> untried || !pollsFail.getAsBoolean());
     }
 }

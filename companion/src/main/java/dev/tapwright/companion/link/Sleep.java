@@ -11,6 +11,9 @@ import android.net.NetworkCapabilities;
 import android.os.PowerManager;
 import android.os.SystemClock;
 import android.util.Log;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BooleanSupplier;
 
 /**
  * Pauses between failed requests, on a phone whose timers stand still while it sleeps. A pause ends early at a stir: a
@@ -22,7 +25,9 @@ final class Sleep {
     private final Context app;
     private final AlarmManager alarms;
     private final ConnectivityManager networks;
+    private final PowerManager power;
     private final PowerManager.WakeLock processor;
+    private final List<BooleanSupplier> pauseEnds = new ArrayList<>();
     private final BroadcastReceiver onScreen = new BroadcastReceiver() {
         @Override
         public void onReceive(Context unused, Intent intent) {
@@ -34,7 +39,16 @@ final class Sleep {
 
         @Override
         public void onAvailable(Network network) {
+            offline = false;
+            networkSinceMs = SystemClock.elapsedRealtime();
             stir();
+        }
+
+        /** Android calls this only for the last network that it announced, and not when a better one replaces it. */
+        @Override
+        public void onLost(Network network) {
+            offline = true;
+            rouse();
         }
 
         /** A sign-in at a Wi-Fi portal shows only here, among every change in the signal's strength. */
@@ -48,26 +62,30 @@ final class Sleep {
         }
     };
     private volatile boolean mayWake;
+    private volatile boolean offline;
+    private volatile long networkSinceMs;
     private boolean hearsNetwork;
     private boolean closed;
     private long stirs;
-    private int pausing;
 
     Sleep(Context app) {
         this.app = app;
         alarms = app.getSystemService(AlarmManager.class);
         networks = app.getSystemService(ConnectivityManager.class);
-        processor =
-                app.getSystemService(PowerManager.class).newWakeLock(PowerManager.PARTIAL_WAKE_LOCK, "tapwright:retry");
+        power = app.getSystemService(PowerManager.class);
+        processor = power.newWakeLock(PowerManager.PARTIAL_WAKE_LOCK, "tapwright:retry");
         processor.setReferenceCounted(false);
     }
 
     void start() {
         app.registerReceiver(onScreen, new IntentFilter(Intent.ACTION_SCREEN_ON));
         try {
+            // No callback says that there is none to begin with.
+            offline = networks.getActiveNetwork() == null;
             networks.registerDefaultNetworkCallback(onNetwork);
             hearsNetwork = true;
         } catch (RuntimeException refused) {
+            offline = false;
             Log.w("Tapwright", "Changes of network will go unnoticed", refused);
         }
     }
@@ -93,45 +111,73 @@ final class Sleep {
 
     synchronized void stir() {
         stirs++;
-        rouse();
+        // Also between two pauses, when no alarm would bring the phone back.
+        processor.acquire(AWAKE_TO_TRY_MS);
+        notifyAll();
     }
 
-    /** Has each pause look at the clock. */
+    /** Has each pause look again at whether it is over, and whether it needs an alarm. */
     synchronized void rouse() {
-        if (pausing > 0) {
+        if (pauseEnds.stream().anyMatch(BooleanSupplier::getAsBoolean)) {
             processor.acquire(AWAKE_TO_TRY_MS);
-            notifyAll();
         }
+        notifyAll();
     }
 
-    /** No stir shortens a time that the hub has asked for. */
-    void after(Answer failed, Backoff backoff, long stirsBefore) throws InterruptedException {
-        long ms = backoff.nextMs(failed);
+    /** How long tries on this network have failed, or 0 while a try costs no waking. */
+    long outageMs(long failingSinceMs) {
+        boolean wakes = mayWake && !power.isInteractive();
+        return wakes ? SystemClock.elapsedRealtime() - Math.max(failingSinceMs, networkSinceMs) : 0;
+    }
+
+    /**
+     * Lasts beyond its time for as long as no try is wanted; call {@link #rouse} when that changes. No stir shortens a
+     * time that the hub has asked for.
+     */
+    synchronized void after(Answer failed, long ms, long stirsBefore, BooleanSupplier wanted)
+            throws InterruptedException {
         long endMs = SystemClock.elapsedRealtime() + ms;
-        Runnable cancel = alarm(ms, this::rouse);
-        synchronized (this) {
-            pausing++;
-            try {
-                while (ms > 0 && !closed && (stirs == stirsBefore || failed.retryAfterMs > 0)) {
-                    wait(ms);
-                    ms = endMs - SystemClock.elapsedRealtime();
+        BooleanSupplier over = () -> wanted.getAsBoolean()
+                && (SystemClock.elapsedRealtime() >= endMs || (stirs != stirsBefore && failed.retryAfterMs == 0));
+        Runnable cancel = null;
+        pauseEnds.add(over);
+        try {
+            while (!closed && !over.getAsBoolean()) {
+                long leftMs = Math.max(1, endMs - SystemClock.elapsedRealtime());
+                boolean timed = wanted.getAsBoolean();
+                // With no network the timer still runs, since a hub on the phone's own hotspot needs none.
+                boolean wakes = timed && !offline;
+                if (wakes && cancel == null) {
+                    cancel = alarm(leftMs, this::rouse);
+                } else if (!wakes && cancel != null) {
+                    cancel.run();
+                    cancel = null;
                 }
-            } finally {
-                pausing--;
+                wait(timed ? leftMs : 0);
+            }
+        } finally {
+            pauseEnds.remove(over);
+            if (cancel != null) {
                 cancel.run();
             }
         }
     }
 
     /**
-     * Wakes the phone for work on the main thread, and returns the way to cancel that. An inexact alarm needs no
-     * permission, and Doze lets it through for an app with the battery exemption.
+     * Wakes the phone for work on the main thread, and returns the way to cancel that. Doze lets it through for an app
+     * with the battery exemption.
      */
     Runnable alarm(long inMs, AlarmManager.OnAlarmListener work) {
         if (!mayWake) {
             return () -> {};
         }
-        alarms.set(AlarmManager.ELAPSED_REALTIME_WAKEUP, SystemClock.elapsedRealtime() + inMs, "tapwright", work, null);
+        long atMs = SystemClock.elapsedRealtime() + inMs;
+        try {
+            alarms.setExact(AlarmManager.ELAPSED_REALTIME_WAKEUP, atMs, "tapwright", work, null);
+        } catch (SecurityException refused) {
+            // Android 12 and 13 want the exemption for that. This one can be late by three quarters of its delay.
+            alarms.set(AlarmManager.ELAPSED_REALTIME_WAKEUP, atMs, "tapwright", work, null);
+        }
         return () -> alarms.cancel(work);
     }
 }

@@ -90,9 +90,13 @@ public final class Recorder {
     private void change(String owner, Consumer<Snapshots> change) {
         // As the listener connects, it learns of sessions before the rest has been read.
         if (watched.contains(owner) && listener.isBound()) {
+            List<Map<String, Object>> playing = sessions;
             queue(moment -> {
                 Snapshots app = apps.get(owner);
-                if (app != null) {
+                if (app == null) {
+                    // Its last query failed.
+                    query(Collections.singleton(owner), playing, moment);
+                } else {
                     change.accept(app);
                     note(app, moment);
                 }
@@ -105,21 +109,23 @@ public final class Recorder {
             return;
         }
         List<Map<String, Object>> playing = sessions;
-        queue(moment -> {
-            apps.keySet().removeAll(packages);
-            StatusBarNotification[] active;
-            try {
-                active = Notifications.active(listener);
-            } catch (Failure unbound) {
-                // All are read when it connects.
-                return;
-            }
-            for (String owner : packages) {
-                Snapshots app = new Snapshots(owner, active, playing);
-                apps.put(owner, app);
-                note(app, moment);
-            }
-        });
+        queue(moment -> query(packages, playing, moment));
+    }
+
+    private void query(Set<String> packages, List<Map<String, Object>> playing, Moment moment) {
+        apps.keySet().removeAll(packages);
+        StatusBarNotification[] active;
+        try {
+            active = Notifications.active(listener);
+        } catch (Failure unbound) {
+            // All are read when it connects.
+            return;
+        }
+        for (String owner : packages) {
+            Snapshots app = new Snapshots(owner, active, playing);
+            apps.put(owner, app);
+            note(app, moment);
+        }
     }
 
     private void note(Snapshots app, Moment moment) {
@@ -157,12 +163,12 @@ public final class Recorder {
     private void write() {
         List<Entry> entries = new ArrayList<>(unwritten);
         unwritten.clear();
-        if (!entries.isEmpty() && !outbox.append(entries)) {
-            apps.values().forEach(Snapshots::forgetTaken);
+        if (!entries.isEmpty()) {
+            outbox.append(entries);
         }
     }
 
-    /** Another app's extras can fail to unparcel, and a crash would switch the accessibility service off. */
+    /** A crash would switch the accessibility service off. */
     private static void guard(Runnable work) {
         try {
             work.run();

@@ -75,8 +75,4 @@ final class Snapshots {
         List<Object> shown = new ArrayList<>(notifications.values());
         return Json.object("package", owner, "notifications", shown, "sessions", sessions);
     }
-
-    void forgetTaken() {
-        lastTaken = null;
-    }
 }

@@ -3,21 +3,27 @@ package dev.tapwright.companion.outbox;
 import android.content.Context;
 import android.database.sqlite.SQLiteDatabase;
 import android.database.sqlite.SQLiteDatabaseCorruptException;
-import android.database.sqlite.SQLiteException;
 import android.provider.Settings;
 import android.util.Log;
 import java.io.File;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Function;
 
 /** What one hub has yet to be told, on disk. There is no file until it is used. */
 public final class Outbox {
+    private static final long MAX_HELD_BYTES = 1 << 20;
+
     private final Context app;
     private final File file;
     private volatile Runnable observer = () -> {};
     private Store store;
     private long boot;
+    private List<Entry> held = new ArrayList<>();
     private long unwritten;
     private boolean erased;
 
@@ -31,37 +37,58 @@ public final class Outbox {
         observer = next;
     }
 
-    /** Returns whether they are on disk. If not, they count as dropped. */
-    public boolean append(List<Entry> entries) {
-        boolean written = write(entries);
+    /** What the disk refuses is held in memory, until the next append or {@link #flush}. */
+    public void append(List<Entry> entries) {
+        synchronized (this) {
+            held.addAll(entries);
+            flush();
+        }
         observer.run();
-        return written;
     }
 
-    private synchronized boolean write(List<Entry> entries) {
-        if (erased) {
-            return false;
+    public synchronized void flush() {
+        if (erased || held.isEmpty()) {
+            held.clear();
+            return;
         }
         try {
-            return use(open -> {
-                open.append(entries, boot, unwritten);
-                unwritten = 0;
-                return true;
+            use(open -> {
+                open.append(held, boot, unwritten);
+                return null;
             });
-        } catch (SQLiteException full) {
+            held.clear();
+            unwritten = 0;
+        } catch (RuntimeException full) {
             Log.w("Tapwright", "The outbox could not be written", full);
-            unwritten += entries.size();
-            return false;
+            shed();
         }
     }
 
+    /** Drops the oldest that are held, but never an app's last, which no later change may come to replace. */
+    private void shed() {
+        List<Entry> kept = new ArrayList<>();
+        Set<Object> apps = new HashSet<>();
+        long bytes = 0;
+        for (int i = held.size() - 1; i >= 0; i--) {
+            Entry entry = held.get(i);
+            bytes += entry.json.length;
+            if (apps.add(entry.app) || bytes <= MAX_HELD_BYTES) {
+                kept.add(entry);
+            }
+        }
+        Collections.reverse(kept);
+        unwritten += held.size() - kept.size();
+        held = kept;
+    }
+
+    /** Whether there is nothing on disk to send. */
     public synchronized boolean isEmpty() {
         return erased || (store == null && !file.exists()) || use(Store::isEmpty);
     }
 
     /** Null once it is erased. */
     public synchronized Batch oldest(int most) {
-        return erased ? null : use(open -> open.oldest(most, boot, unwritten));
+        return erased ? null : use(open -> open.oldest(most, boot, held.size(), unwritten));
     }
 
     /** Deletes what the hub has of the batch. */

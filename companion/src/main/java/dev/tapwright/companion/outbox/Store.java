@@ -83,8 +83,8 @@ final class Store {
         });
     }
 
-    Batch oldest(int most, long boot, long droppedBesides) {
-        Batch batch = new Batch(id, dropped + droppedBesides, count);
+    Batch oldest(int most, long boot, int waitingBesides, long droppedBesides) {
+        Batch batch = new Batch(id, dropped + droppedBesides, count + waitingBesides);
         Moment now = Moment.now();
         // A cursor cannot hold a row of over 2 MiB.
         String query = "SELECT seq, boot, elapsed_ms, calendar_ms, CASE WHEN length(json) <= " + Batch.MAX_BYTES

@@ -80,9 +80,10 @@ def test_a_flicker_alerts_nobody_and_a_restart_does_not_alert_again(bench):
     assert (bench.alerts, again.alerts) == (["degraded"], [])
 
 
-def test_a_phone_that_is_slow_to_find_a_restarted_hub_alerts_only_if_it_stays_away(bench):
-    again = bench.restarted(600)
-    again.wait(110, phone=False, api=0)
+@pytest.mark.parametrize(("outage", "spared"), [(600, 110), (86_400, 350)])
+def test_a_phone_that_is_slow_to_find_a_restarted_hub_alerts_only_if_it_stays_away(bench, outage, spared):
+    again = bench.restarted(outage)
+    again.wait(spared, phone=False, api=0)
     assert (again.follower.outlook.online, again.alerts) == (False, [])
     again.wait(20, phone=False, api=0)
     assert again.alerts == ["offline"]

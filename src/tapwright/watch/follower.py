@@ -19,7 +19,7 @@ from tapwright.watch.shade import Shade
 from tapwright.watch.tracker import Assessment, State, Tracker
 from tapwright.watch.unparsed import Keeper
 
-_NOTICE_FOR, _LONGEST_BACKOFF = 300.0, 60.0
+_NOTICE_FOR = 300.0
 _NO_LISTENER = "permission:notifications"
 
 
@@ -76,6 +76,9 @@ class Follower:
         self._signalling = [index for index, source in enumerate(watch.sources) if source.kind in SIGNALS]
         self._latest: dict[int, Reading] | None = None
         self._started, self._heard, self._why_silent = now(), -math.inf, ""
+        # A phone that has been calling a dead hub pauses for a fifteenth of the outage, and is not at fault for that.
+        pause = min(max((now() - (self._state.vouched or now())) / 15, 60), 300)
+        self._expected_by = now() + 2 * watch.heartbeat + pause
         self._lost: dict[str, str] = memory.get("lost", {})
         self._was_offline = OFFLINE in memory.get("alerted", {})
         self._others: dict[str, tuple[str, float]] = {}
@@ -224,9 +227,7 @@ class Follower:
         self._keep(found.faulty)
         troubles = self._troubles(found, now)
         sound = state.quality == "ok"
-        # A phone that has been calling a dead hub pauses for up to a minute, and is not at fault for that.
-        expected = self.watch.has(*SIGNALS, "screen") and self._heard < self._started
-        if not (expected and now - self._started < 2 * self.watch.heartbeat + _LONGEST_BACKOFF):
+        if not (self.watch.has(*SIGNALS, "screen") and self._heard < self._started and now < self._expected_by):
             self._happened += self._health.review(troubles, sound, now)
         notices = {code: message for code, (message, until) in self._others.items() if now < until < math.inf}
         health = self._health.name(troubles, sound or (found.waiting and state.quality == "stale"), now)

@@ -60,7 +60,8 @@ class Courier:
                     break
                 self._shelf.done(number, delivery)
         self._failures = {lane: failure for lane, failure in self._failures.items() if lane in lanes}
-        why = next((failure[2] for failure in self._failures.values()), None)
+        # One lost answer is no trouble.
+        why = next((why for _, pause, why in self._failures.values() if pause > _FIRST_PAUSE), None)
         self._trouble(self._kind, why and f"the {self._kind} has not been delivered, as {why}; it is kept, and retried")
         return max(min(map(self._due, lanes)) - time.monotonic(), 0) if lanes else None
 

@@ -45,4 +45,5 @@ def record(process: Process, outbox: Outbox, linked: bool) -> None:
         if before.get(package) != (posted, media):
             notifications = [describe_notification(phone, each) for each in posted]
             sessions = [describe_session(package, media)] if media else []
-            outbox.append({"package": package, "notifications": notifications, "sessions": sessions})
+            shown = {"package": package, "notifications": notifications, "sessions": sessions}
+            outbox.append(shown | {"follows": package in before})

@@ -101,6 +101,9 @@ public class RecordingTest extends WithWatch {
         entries(2);
         show("Set 3");
         assertEquals(List.of("", "Set 2", "Set 3"), texts(3));
+        assertEquals(
+                List.of(false, false, true),
+                entries(3).stream().map(entry -> entry.optBoolean("follows")).collect(Collectors.toList()));
     }
 
     @Test

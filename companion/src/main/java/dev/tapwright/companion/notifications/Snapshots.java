@@ -71,8 +71,9 @@ final class Snapshots {
         if (gist.equals(lastTaken)) {
             return null;
         }
+        boolean follows = lastTaken != null;
         lastTaken = gist;
         List<Object> shown = new ArrayList<>(notifications.values());
-        return Json.object("package", owner, "notifications", shown, "sessions", sessions);
+        return Json.object("package", owner, "notifications", shown, "sessions", sessions, "follows", follows);
     }
 }

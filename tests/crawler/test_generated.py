@@ -63,14 +63,14 @@ def test_a_crawl_that_is_killed_has_lost_one_step_at_most_and_goes_on(cli, monke
     phone.companion.install()
     with AdbServer(phone) as server:
         monkeypatch.setenv("ANDROID_ADB_SERVER_PORT", str(server.port))
-        with subprocess.Popen([sys.executable, "-m", "tapwright", "crawl", "com.android.settings"]) as crawler:
+        with subprocess.Popen([sys.executable, "-m", "tapwright", "crawl", "demo.music"]) as crawler:
             phone.on_input = lambda entry: len(phone.taps) == 6 and crawler.kill()
             crawler.wait(120)
         time.sleep(0.1)
-        folder, sent = tmp_path / "crawl-com.android.settings", len(phone.ledger)
+        folder, sent = tmp_path / "crawl-demo.music", len(phone.ledger)
         assert sent - 1 <= stored_steps(folder) <= sent
         phone.on_input, tried = None, set(phone.taps[:-1]) - {"Navigate up"}
-        resumed = cli("crawl", "com.android.settings", "--resume", "--steps", "8")
+        resumed = cli("crawl", "demo.music", "--resume", "--steps", "8")
     assert resumed.returncode == 0 and stored_steps(folder) >= sent + 7, resumed.stderr
     assert len(set(phone.taps[6:]) - tried) >= 2
 

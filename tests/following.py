@@ -42,8 +42,8 @@ class Bench:
             self.watch, lambda _, happened: self.happened.extend(happened), memory, lambda: self.now
         )
 
-    def show(self, text, **more):
-        self.follower.signals([Told(0, shade(text, **more), follows=True)])
+    def show(self, text, follows=True, **more):
+        self.follower.signals([Told(0, shade(text, **more), follows)])
 
     def backlog(self, *history, follows=True, more=False):
         """Each is an age and a text."""

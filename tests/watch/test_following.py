@@ -127,7 +127,7 @@ def test_an_activity_ends_after_its_grace_and_never_for_being_stale(bench):
     bench.show("")
     bench.wait(100)
     bench.show("1 done")
-    bench.show("")
+    bench.show("", follows=False)  # as over adb, where no outbox vouches for the time away
     bench.wait(50)
     bench.wait(7200, phone=False)
     assert bench.of(Ended) == []

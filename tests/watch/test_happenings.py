@@ -72,10 +72,56 @@ def test_an_end_comes_once_and_not_for_an_app_that_was_idle_all_along():
     idle.backlog((1400, ""), (0, "0 done"))
     bench = begun()
     bench.wait(900, phone=False)
-    bench.backlog((800, ""))
+    bench.backlog((100, ""))
     bench.wait(300)
     bench.show("0 done")
     assert (ends(idle), len(ends(bench))) == ([], 1)
+
+
+@pytest.mark.parametrize(("follows", "ended"), [(True, [8 * HOUR]), (False, [])])
+def test_an_end_that_is_the_last_of_a_backlog_has_its_own_time(follows, ended):
+    bench = begun()
+    bench.wait(8 * HOUR + 100, phone=False)
+    bench.backlog((8 * HOUR, ""), follows=follows)
+    assert ends(bench) == ended
+
+
+def test_a_notification_that_was_swiped_away_offline_loses_no_set_that_the_api_sees():
+    bench = begun("3 done")
+    bench.wait(400, phone=False, api=3)
+    bench.backlog((150, ""))
+    bench.wait(30, api=4)
+    assert bench.sets() == [3]
+
+
+@pytest.mark.parametrize(("then", "told"), [(5, [5]), (4, [5, 4])])
+def test_an_api_that_shows_what_the_phone_has_just_left_is_believed_only_if_it_stays_so(then, told):
+    bench = begun("4 done")
+    for text in ("5 done", "?"):
+        bench.show(text)
+    bench.api(4)
+    bench.wait(200, api=then)
+    assert [one.after["done"] for one in bench.of(Fired)] == told
+
+
+def test_what_a_lagging_api_showed_meanwhile_costs_a_backlog_no_set():
+    bench = begun()
+    bench.wait(300, phone=False, api=0)
+    bench.wait(50, phone=False, api=1)
+    bench.backlog((140, "1 done"), (90, "2 done"), (20, "3 done"))
+    assert sorted(bench.sets()) == [0, 1, 2]
+
+
+@pytest.mark.parametrize("api", [{"stage": "COMING"}, {"stage": "Coming", "left": 3}])
+def test_a_source_that_stands_in_with_other_details_doubles_nothing(api):
+    text = STAGES.replace("source n", " - left integer optional\nsource n") + ' - read "left" as left\n'
+    text = text.replace("text as stage", 'text like "{stage}, {left}"')
+    bench = Bench(f'{text}{STEP} - with left\nwhen left is below 5 => post "https://x.example"')
+    for shown in ("Cooking, 6", "Cooking, 4"):
+        bench.show(shown)
+    bench.wait(300, phone=False, api=api)
+    bench.backlog((280, "Coming, 4"), (5, "Coming, 2"))
+    assert (len(stages(bench)), len(bench.of(Fired))) == (1, 1)
 
 
 def test_a_backlog_ends_nothing_that_the_api_saw_going_on():
@@ -136,9 +182,24 @@ def look(bench, *posted):
 
 def test_dismissing_a_notification_makes_no_event_of_the_one_under_it():
     bench = begun("Bakery", STEP)
-    for posted in ([("a", "Cafe")], [("a", "Cafe"), ("b", "Shop")], [("a", "Cafe")]):
+    for posted in ([("a", "Cafe")], [("a", "Cafe"), ("b", "Shop")]):
         look(bench, *posted)
-    assert (stages(bench), bench.follower.outlook.state.values) == (["Cafe", "Shop"], {"stage": "Cafe"})
+    look(again := bench.restarted(5), ("a", "Cafe"))
+    assert (stages(bench), stages(again), again.follower.outlook.state.values) == (
+        ["Cafe", "Shop"],
+        [],
+        {"stage": "Cafe"},
+    )
+
+
+@pytest.mark.parametrize(("between", "when"), [("source notification:\n", "posted"), ("", "stage changes")])
+def test_a_notification_in_another_wording_counts_while_the_first_still_shows(between, when):
+    reads = f'like "Order is {{stage}}"\n{between} - read text like "Driver is {{stage}}"'
+    bench = Bench(STAGES.replace("as stage", reads, 1) + f"event step when {when}:\n - with stage")
+    posted = [("a", "Order is taken"), ("b", "Driver is near"), ("c", "Driver is here")]
+    for count in (1, 2, 3, 1):
+        look(bench, *posted[:count])
+    assert stages(bench) == ["near", "here"]
 
 
 def test_each_notification_is_posted_once_also_across_a_restart():

@@ -15,10 +15,10 @@ from tapwright.watch.ending import Ended
 from tapwright.watch.events import PHONE, Event, new_id
 from tapwright.watch.model import Trigger, Watch
 from tapwright.watch.shade import News
-from tapwright.watch.values import Values
+from tapwright.watch.values import Values, same
 
 _KEPT = 200
-_FORGOTTEN, _CLOCK_SLIP = 6 * 3600.0, 60.0
+_FORGOTTEN, _CLOCK_SLIP, _LAG = 6 * 3600.0, 60.0, 120.0
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,10 @@ Happening = Event | Fired | Ended
 
 
 class Changes:
-    """`memory` is what an earlier one had. `dirty` is set whenever that is worth storing again."""
+    """`memory` is what an earlier one had. `dirty` is set whenever that is worth storing again.
+
+    While it `doubts` the last state that it was given, it is to be given that again.
+    """
 
     def __init__(self, watch: Watch, memory: dict[str, Any]) -> None:
         self._watch = watch
@@ -55,7 +58,8 @@ class Changes:
         self._fired = {text: Moment(**one) for text, one in memory.get("fired", {}).items()}
         # Events without a key, which the phone may yet tell of too.
         self._unconfirmed = deque((Event(**one) for one in memory.get("unconfirmed", ())), _KEPT)
-        self.dirty = False
+        self._left: deque[Moment] = deque(maxlen=_KEPT)
+        self.dirty = self.doubts = False
 
     @property
     def memory(self) -> dict[str, Any]:
@@ -73,12 +77,17 @@ class Changes:
             at = max(at, self._told.time)  # the network's delays must not reorder it
             self._told = replace(self._told, until=at) if follows and self._told_lasts else self._told
         before = self._before(at)
+        if before and self._lags(before.values, before.time):
+            before = self._told
         if before and news != "uncovered":
-            change = self._change(before, values, at, news == "posted")
+            change = self._change(before, values, at, True, news == "posted")
             yield from (event for event in self._events(change, before, at) if not self._confirms(event))
             # One that another source has set off since then would go out of order, or twice.
             yield from self._triggered(change, at, lambda last: last.time > at)
-        self.dirty |= not (self._told and self._told_lasts) or self._differs(self._told, values)
+        if self._told and self._differs(self._told, values):
+            self._left.append(replace(self._told, until=at))
+            self.dirty = True
+        self.dirty |= not self._told_lasts
         self._told, self._told_lasts = self._after(before, values, at), True
 
     def untold(self) -> None:
@@ -89,11 +98,12 @@ class Changes:
     def seen(self, values: Values | None, at: float, by_phone: bool) -> Iterator[Happening]:
         """The state has changed, on whichever source's word."""
         before = self._before(math.inf)
-        if before and by_phone and not self._differs(before, values):
+        self.doubts = not by_phone and self._lags(values, at)
+        if self.doubts or (before and by_phone and not self._differs(before, values)):
             return
         at = max(at, before.time if before else at)
         if before and self._differs(before, values):
-            change = self._change(before, values, at)
+            change = self._change(before, values, at, by_phone)
             again = bool(by_phone and self._told and not self._differs(self._told, values))
             for event in self._events(change, before, at):
                 keyed = self._watch.events[event.type].key
@@ -129,6 +139,7 @@ class Changes:
             self._told, self._fired = replace(latest, time=now, until=now), {}
             self._seen.clear()
             self._unconfirmed.clear()
+            self._left.clear()
 
     def _before(self, at: float) -> Moment | None:
         seen = next((one for one in reversed(self._seen) if one.time <= at), None)
@@ -144,8 +155,17 @@ class Changes:
         """An app may cancel its notification in order to post the next, and its owner may swipe it away."""
         return moment.values or (moment.gone if at - moment.time < self._watch.grace else None)
 
-    def _change(self, before: Moment, after: Values | None, at: float, posted: bool = False) -> Change:
-        return Change(before.values or (after and self._last_shown(before, at)), after, bool(before.values), posted)
+    def _lags(self, values: Values | None, at: float) -> bool:
+        """Whether that is a state which the phone has only just left."""
+        if self._told is None or _agree(self._told.values, values, self._tracked):
+            return False
+        return any(at - one.until < _LAG and _agree(one.values, values, self._tracked) for one in self._left)
+
+    def _change(self, before: Moment, after: Values | None, at: float, by_phone: bool, posted: bool = False) -> Change:
+        values = before.values or (after and self._last_shown(before, at))
+        if values and by_phone and self._told and self._told.values:
+            values = self._told.values | values  # a source that stood in may have lacked an optional field
+        return Change(values, after, bool(before.values), posted)
 
     def _differs(self, moment: Moment, values: Values | None) -> bool:
         if moment.values is None or values is None:
@@ -156,13 +176,14 @@ class Changes:
         earliest = min(before.until if before.values or not change.before else before.time, at)
         for name, kind in self._watch.events.items():
             if kind.when and kind.when.comes(change) and not (kind.from_before and at - earliest > _FORGOTTEN):
-                given = (change.before if kind.from_before else change.after) or {}
+                given = (self._last_shown(before, at) if kind.from_before else change.after) or {}
                 values = {field: given[field] for field in kind.fields if field in given}
                 yield Event(new_id(), name, PHONE, at, values, earliest, at)
 
     def _confirms(self, event: Event) -> bool:
+        names = when.names if (when := self._watch.events[event.type].when) else set()
         for one in self._unconfirmed:
-            if one.latest >= event.time and (one.type, one.values) == (event.type, event.values):
+            if one.latest >= event.time and one.type == event.type and _agree(one.values, event.values, names):
                 self._unconfirmed.remove(one)
                 return True
         return False
@@ -172,3 +193,10 @@ class Changes:
         due = [one for one in self._watch.triggers if one.text not in done and one.when.comes(change)]
         self._fired |= {one.text: Moment(at, change.after, at) for one in due}
         return [Fired(one, at, change.before, change.after) for one in due]
+
+
+def _agree(one: Values | None, other: Values | None, names: set[str]) -> bool:
+    """In those of the fields that both have."""
+    if one is None or other is None:
+        return one is other
+    return all(same(one[name], other[name]) for name in names if name in one and name in other)

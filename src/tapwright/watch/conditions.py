@@ -33,11 +33,11 @@ class Change:
 
 @dataclass(frozen=True)
 class Clause:
-    """It is met if any of the fields in `names` passes the `test`."""
+    """It is met if any of the fields in `names` passes the `test`, with any of the `given` values."""
 
     test: str
     names: tuple[str, ...] = ()
-    value: Value | None = None
+    given: tuple[Value, ...] = ()
 
     @property
     def lasts(self) -> bool:
@@ -47,7 +47,7 @@ class Clause:
         if not self.names:
             return active == (self.test == "active")
         values = (comparable(state[name]) for name in self.names if state and name in state)
-        return any(OF_VALUE[self.test](value, comparable(self.value)) for value in values)
+        return any(OF_VALUE[self.test](value, comparable(given)) for value in values for given in self.given)
 
     def is_met(self, change: Change) -> bool:
         if self.lasts:

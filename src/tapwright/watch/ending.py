@@ -34,15 +34,25 @@ class Ending:
     def disputes(self, values: Values | None) -> bool:
         return values is not None and not (self._when and self._when.holds(values))
 
-    def told(self, values: Values | None, at: float, disputed_until: float) -> Iterator[Ended]:
+    def told(self, values: Values | None, at: float, follows: bool, disputed_until: float) -> Iterator[Ended]:
         """The next state in the phone's own account, which can show an end that nobody was there to see."""
-        since = self._told_since
+        since = self._told_since if follows else None
         if self._ends(values):
-            self._told_since = at if since is None else since
+            self._told_since = at if since is None and follows else since
             return
+        self._told_since = since
+        yield from self.lasted(at, disputed_until)
         self._told_since = None
-        if since is not None and at - (since := max(since, disputed_until)) >= self._grace:
-            yield Ended(since, at)
+
+    def lasted(self, until: float, disputed_until: float) -> Iterator[Ended]:
+        """The phone vouches that what it told last held until then. Whether a client was busy is for the filing."""
+        if self._told_since is not None and until - (since := max(self._told_since, disputed_until)) >= self._grace:
+            self._told_since = None
+            yield Ended(since, until)
+
+    @property
+    def is_counting(self) -> bool:
+        return self._held_since is not None
 
     def untold(self) -> None:
         """The phone's account has a hole."""

@@ -14,7 +14,7 @@ from tapwright.watch.ending import Ending
 from tapwright.watch.health import OFFLINE, Alert, Health
 from tapwright.watch.http import Web
 from tapwright.watch.model import SIGNALS, Watch
-from tapwright.watch.readings import Reading, Signals, Verdict, read_signals
+from tapwright.watch.readings import Reading, Signals, Verdict, newest_only, read_signals
 from tapwright.watch.shade import Shade
 from tapwright.watch.tracker import Assessment, State, Tracker
 from tapwright.watch.unparsed import Keeper
@@ -71,7 +71,7 @@ class Follower:
         self._state = State(**memory.get("state", {}))
         self._tracker = Tracker(watch, now(), self._state)
         self._changes, self._health = Changes(watch, memory), Health(watch.heartbeat, memory)
-        self._ending, self._shade = Ending(watch, memory.get("ending", {})), Shade(memory.get("shade"))
+        self._ending, self._shade = Ending(watch, memory.get("ending", {})), Shade(memory)
         self._counts_posts = any(one.has("posted") for one in watch.conditions)
         self._signalling = [index for index, source in enumerate(watch.sources) if source.kind in SIGNALS]
         self._latest: dict[int, Reading] | None = None
@@ -94,8 +94,8 @@ class Follower:
 
     @property
     def _own_memory(self) -> dict[str, Any]:
-        shade = self._shade.marks if self._counts_posts else None  # else each tick of a timer would be stored
-        return {"ending": self._ending.memory, "lost": self._lost, "shade": shade}
+        marks = self._shade.marks if self._counts_posts else None  # else each tick of a timer would be stored
+        return {"ending": self._ending.memory, "lost": self._lost, "marks": marks, "under": self._shade.under}
 
     @property
     def dirty(self) -> bool:
@@ -167,21 +167,23 @@ class Follower:
     def _recount(self, signals: Signals, at: float, now: float, follows: bool) -> None:
         watch, changes, ending = self.watch, self._changes, self._ending
         self._latest = {index: read_signals(watch, watch.sources[index], signals) for index in self._signalling}
+        if self._counts_posts:
+            self._latest = newest_only(self._latest)
         index, reading = next((one for one in self._latest.items() if one[1].verdict is Verdict.VALUES), (0, None))
         values, speaker = (reading.values, reading.notification) if reading else (None, None)
         news = self._shade.news(signals, speaker)
         readable = reading or (self._latest and all(one.verdict is Verdict.NOTHING for one in self._latest.values()))
-        if not (follows and readable):
-            ending.untold()
         if not readable:
+            ending.untold()
             changes.untold()
             self._keep(self._latest)
             return
-        self._happened += ending.told(values, at, changes.last_seen(ending.disputes, at))
+        self._happened += ending.told(values, at, follows, changes.last_seen(ending.disputes, at))
         # Two sources that lag behind each other would look like changes to and fro.
         outranked = self._state.source not in (None, *SIGNALS) and not self._tracker.wanted(index, now)
         doubted = outranked and not self._counts_posts if reading else watch.has("screen", "http")
-        if doubted and now - at <= 2 * watch.heartbeat:
+        overruled = not reading and changes.last_seen(bool, at) > at
+        if overruled or (doubted and now - at <= 2 * watch.heartbeat):
             changes.untold()
         else:
             self._happened += changes.told(values, at, follows, news)
@@ -214,16 +216,22 @@ class Follower:
             ):
                 self._keeper.keep(self.watch.sources[index].kind, reading.sample)
 
+    def _advance(self, state: State, changed: bool, vouched: float, now: float) -> Iterator[Happening]:
+        changes, ending, by_phone = self._changes, self._ending, state.source in SIGNALS
+        if changed or changes.doubts:
+            yield from changes.seen(state.values, now, by_phone)
+        changes.holds(state.values, vouched)
+        if by_phone and not ending.is_counting:
+            yield from ending.lasted(vouched, changes.last_seen(ending.disputes, now))
+        yield from ending.holds(state.values, vouched)
+
     def _conclude(self, now: float) -> None:
         found = self._tracker.assess(now)
         state, old, self._state = found.state, self._state, found.state
         if state.quality == "stale":
             self._ending.interrupt()
         elif state.vouched is not None and state is not old:
-            if state != old:
-                self._happened += self._changes.seen(state.values, now, state.source in SIGNALS)
-            self._changes.holds(state.values, state.vouched)
-            self._happened += self._ending.holds(state.values, state.vouched)
+            self._happened += self._advance(state, state != old, state.vouched, now)
         self._keep(found.faulty)
         troubles = self._troubles(found, now)
         sound = state.quality == "ok"

@@ -81,8 +81,9 @@ def _whole(shape: str, kind: Type, before: str, after: str, spaced_from_field: b
     if before.endswith((".", ",", ":")) or after in (".", ",", ":"):
         return shape
     if kind == "duration":
-        head = r"(?:(?=\d+:)|(?<!\d ?\w+\.?,? ))" * (not (before or spaced_from_field))
-        tail = r"(?:(?<=:\d\d)|(?!\.?,? \d+ ?\p{L}))" * (not after)
+        head = rf"(?<!\d ?{UNIT} )(?:(?=\d+:)|(?<!\d ?\w+\.? ))" * (not (before or spaced_from_field))
+        head += r"(?=\d+(?::| ?\p{L}))" * (not (before or after or spaced_from_field))  # any number could be a bare one
+        tail = r"(?:(?<=:\d\d|\d ?s|sec)|(?!\.? \d))" * (not after)
     else:
         head = rf"(?!(?<={_LEADING} ){_GROUP})" * (not spaced_from_field)
         tail = rf"(?!(?<={_LEADING}) {_GROUP})" * (after != " ")

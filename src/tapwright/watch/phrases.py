@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection
-from dataclasses import replace
 
 import jmespath
 from jmespath.exceptions import JMESPathError
@@ -91,16 +90,9 @@ class Phrases(Tokens):
     def condition(self) -> Condition:
         ways = [[self._clause()]]
         while joint := self.take_word(["and", "or"]):
-            last, token = ways[-1][-1], self.peek()
-            # In `stage is "Ready" or "Done"`, only the value is another.
-            if joint == "or" and last.value is not None and token and token.text not in (*self._types, *OF_APP):
-                if last.test == "is not":
-                    raise UsageError("with `or`, one `is not` always holds; write both in full, with `and`")
-                ways.append([*ways[-1][:-1], replace(last, value=self._given(last.names))])
-            elif joint == "or":
-                ways.append([self._clause()])
-            else:
-                ways[-1].append(self._clause())
+            if joint == "or":
+                ways.append([])
+            ways[-1].append(self._clause())
         return Condition(tuple(map(tuple, ways)))
 
     def _clause(self) -> Clause:
@@ -116,12 +108,22 @@ class Phrases(Tokens):
             raise UsageError(f"only a number or a duration {test}; use `changes` or `is`")
         if test == "contains" and kinds != {"text"}:
             raise UsageError("only a text contains something; use `is`")
-        return Clause(test, names, self._given(names) if test in OF_VALUE else None)
+        return Clause(test, names, self._given(names, test) if test in OF_VALUE else ())
 
-    def _given(self, names: tuple[str, ...]) -> Value:
-        text = self.take("the value").text
-        values = [self.value(name, text) for name in names]
-        return values[0]
+    def _given(self, names: tuple[str, ...], test: str) -> tuple[Value, ...]:
+        """One, or as in `stage is "Ready" or "Done"`, several."""
+        values: list[Value] = []
+        while not values or (self._another_value() and self.take_word(["or"])):
+            if values and test == "is not":
+                raise UsageError("with `or`, one `is not` always holds; write both in full, with `and`")
+            if (token := self.take("the value")).word == "=>":
+                raise UsageError(f"the value after `{test}` is missing")
+            values += [self.value(name, token.text) for name in names]
+        return tuple(dict.fromkeys(values))
+
+    def _another_value(self) -> bool:
+        following = self.rest[1] if len(self.rest) > 1 else None
+        return bool(following and (following.kind == "string" or re.match(r"-?\d", following.text)))
 
     def template(self, text: str, also: Collection[str] = ()) -> str:
         known = [*self._watch.params, *self._watch.secrets, *also]

@@ -76,6 +76,15 @@ def read_signals(watch: Watch, source: Source, signals: Signals) -> Reading:
     return min(readings, key=lambda one: order.index(one.verdict), default=Reading(Verdict.NOTHING, "shows nothing"))
 
 
+def newest_only(readings: dict[int, Reading]) -> dict[int, Reading]:
+    """Where each notification counts, a better source does not go on speaking of an older one."""
+    times = {
+        i: one.notification.updated for i, one in readings.items() if one.notification and one.verdict is Verdict.VALUES
+    }
+    older = Reading(Verdict.AWAY, "cannot read the newest notification")
+    return readings | {index: older for index, time in times.items() if time < max(times.values())}
+
+
 def _notification_sample(one: Notification) -> Sample:
     return {"title": one.title, "text": one.text, "any": list(one.texts), "redacted": one.redacted}
 

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Literal
+from typing import Any, Literal
 
 from tapwright.android.notifications import Notification
 from tapwright.watch.readings import Signals
@@ -18,11 +18,11 @@ def _mark(notification: Notification) -> str:
 
 
 class Shade:
-    """`marks` stand for those that were there last, and are None before the first look."""
+    """It knows by their marks those that were there last, and which of them lay under the one that spoke."""
 
-    def __init__(self, marks: list[str] | None) -> None:
-        self.marks = marks
-        self._spoke: str | None = None
+    def __init__(self, memory: dict[str, Any]) -> None:
+        self.marks: list[str] | None = memory.get("marks")
+        self.under: list[str] = memory.get("under", [])
 
     def one_by_one(self, signals: Signals) -> Iterator[Signals]:
         """As if there had been a look after each that is new."""
@@ -33,8 +33,12 @@ class Shade:
         yield signals
 
     def news(self, signals: Signals, speaker: Notification | None) -> News:
-        before, spoke = self.marks, self._spoke
-        self.marks, self._spoke = list(map(_mark, signals.notifications)), _mark(speaker) if speaker else None
-        if before is None or self._spoke is None:
+        before, under = self.marks, self.under
+        self.marks = list(map(_mark, signals.notifications))
+        older = (one for one in signals.notifications if speaker and one != speaker and one.updated <= speaker.updated)
+        self.under = sorted(map(_mark, older))
+        if speaker is None:
             return None
-        return "posted" if self._spoke not in before else "uncovered" if spoke not in (None, self._spoke) else None
+        if _mark(speaker) in under:
+            return "uncovered"
+        return "posted" if before is not None and _mark(speaker) not in before else None

@@ -12,8 +12,8 @@ Values = dict[str, Value]
 LONGEST_TEXT = 1000
 
 _TRUTHS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0"), False)
-_CURRENCY = "[$€£¥₹]"
-_SIGN = rf"(?:(?<!\w)-{_CURRENCY}?)?"
+_CURRENCY = r"(?:[a-z]{0,2}\$|[€£¥₹]|chf|eur|gbp|usd) ?"
+_SIGN = rf"(?:(?<!\w)-)?(?:{_CURRENCY})?"
 _THOUSANDS = r"\d{1,3}(?:(?:,\d\d){1,4},\d{3}|(?:,\d{3}){1,4})"  # India groups by twos
 _GROUPED = rf"{_THOUSANDS}(?:\.\d{{1,9}})?|\d{{1,3}}(?:\.\d{{3}}){{1,4}},\d{{1,9}}|\d{{1,3}}(?:\.\d{{3}}){{2,4}}"
 _GAP = re.compile(r"(?<=\d)[\u00a0\u202f\u2009'’](?=\d{3}(?!\d))")
@@ -24,9 +24,9 @@ SHAPES: dict[Type, str] = {
     "text": ".+?",
     "integer": rf"{_SIGN}(?:{_THOUSANDS}|\d{{1,3}}(?:\.\d{{3}}){{1,4}}|\d{{1,15}})",
     "number": rf"{_SIGN}(?:(?!0)(?:{_GROUPED})|\d{{1,15}}(?:[.,]\d{{1,9}})?|(?<![\w.])\.\d{{1,9}})",
-    # A bare number is seconds, unless a word follows that may be a unit in another language.
+    # A bare number is seconds, unless it starts a range, or a word follows that may be a unit in another language.
     "duration": rf"\d{{1,4}}(?::\d\d){{1,2}}|\d{{1,3}}h\d\d(?! ?[^\W\d])"
-    rf"|{_SPAN}(?:\.?,? ?(?:and )?{_SPAN}){{0,3}}|\d{{1,9}}(?!\d| ?[^\W\d])",
+    rf"|{_SPAN}(?:\.?,? ?(?:and )?{_SPAN}){{0,3}}|\d{{1,9}}(?!-?\d| ?[^\W\d])",
     "boolean": rf"\b(?:{'|'.join(_TRUTHS)})\b",
 }
 """A regex for each type, with no group of its own."""
@@ -69,7 +69,10 @@ def _parsed(kind: Type, text: str) -> Value | None:
     if ":" in text:
         return sum(int(part) * 60**place for place, part in enumerate(reversed(text.split(":"))))
     parts = re.findall(r"(\d+) ?([dhms]?)", text)
-    return sum(int(count) * _UNITS.get(unit, 60 if place else 1) for place, (count, unit) in enumerate(parts))
+    units = [_UNITS.get(unit, 60 if place else 1) for place, (_, unit) in enumerate(parts)]
+    if units != sorted(set(units), reverse=True):
+        return None  # the `m` of "500 m, 6 min" is no minute
+    return sum(int(count) * unit for (count, _), unit in zip(parts, units, strict=True))
 
 
 def same(one: Value | None, other: Value | None) -> bool:

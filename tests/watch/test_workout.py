@@ -1,6 +1,6 @@
 """One workout through every fault, with a real hub process, Chromium and Apprise. The sink is the judge.
 
-Its times are the file's, a thirtieth as long. `TAPWRIGHT_REAL_TIME=1` runs them in full, in about twenty minutes.
+Its times are the file's, a thirtieth as long. `TAPWRIGHT_REAL_TIME=1` runs them in full, in about 15 minutes.
 """
 
 import os

@@ -1,13 +1,15 @@
 """What a recovery must not take on trust: an old screen, half a step, a restarted app, a phone that is booting."""
 
+import socket
 from dataclasses import replace
 
 import pytest
 
 from tapwright.android.crashes import Crash
 from tapwright.api.connect import Route
-from tapwright.clock import SystemClock
+from tapwright.clock import Deadline, SystemClock
 from tapwright.drivers.adb.driver import AdbDriver
+from tapwright.drivers.adb.server import Server
 from tapwright.drivers.adb.shell import Answer, Shell
 from tapwright.errors import Cause, LinkError
 from tapwright.phone.phone import sight_of
@@ -144,6 +146,13 @@ def test_the_runs_deadline_cuts_off_a_reconnection_that_hangs(rig):
     driver.deadline = sight_of(rig.phone).handset.limit(0.2)
     with pytest.raises(LinkError, match=r"within (0\.\d+s|\d+ms)"):
         driver.reconnect()
+
+
+@pytest.mark.parametrize("ask", [Server.devices, lambda server: server.stream("phone-1", "tcp:1")])
+def test_a_deadline_that_cuts_off_the_adb_server_blames_neither_it_nor_the_phone(ask):
+    with socket.create_server(("127.0.0.1", 0)) as silent, pytest.raises(LinkError) as caught:
+        ask(Server(*silent.getsockname(), deadline=Deadline.after(0.01, SystemClock())))
+    assert caught.value.cause == "timeout"
 
 
 def test_a_crash_at_the_last_tap_fails_the_run(rig):

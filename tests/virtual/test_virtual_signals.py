@@ -5,12 +5,13 @@ import threading
 import time
 from contextlib import ExitStack, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from itertools import pairwise
+from itertools import pairwise, repeat
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
 from tapwright.virtual import VirtualPhone
+from tapwright.virtual.companion import dialler, forwarder
 from tests.rig import SteppedClock
 
 CHAT = "demo.messages"
@@ -35,11 +36,15 @@ class Hub(ThreadingHTTPServer):
         self.forward = {"packages": [CHAT], "heartbeat_ms": 60_000}
         self.hold, self.released = 0.01, threading.Event()
         self.refusal, self.resend = None, False
+        self.down, self.turned_away = False, []
         self.waits, self.tries, self.bodies, self.entries = [], [], [], []
 
     def answer(self, url, body):
         if url.path == "/pair":
             return 200, {"device_id": "one", "token": "token"}
+        if self.down:
+            self.turned_away.append(url.path)
+            return 503, {}
         if body is None:
             hold = self.hold
             self.waits.append(float(parse_qs(url.query)["wait"][0]))
@@ -274,3 +279,15 @@ def test_the_hubs_own_refusal_stops_the_link(link):
     link.dial().refusal = 401, {"cause": "refused"}
     link.say("a")
     until(lambda: link.dialler.rejected)
+
+
+@pytest.mark.parametrize("slow", [dialler, forwarder], ids=["poll", "signals"])
+def test_the_success_of_one_kind_of_request_ends_the_others_pause(link, monkeypatch, slow):
+    monkeypatch.setattr(slow, "pauses", lambda first: repeat(3600))
+    hub = link.dial()
+    hub.down = True
+    link.say("a")
+    until(lambda: len(set(hub.turned_away)) == 2)
+    let_it_misbehave()
+    polls, hub.down = len(hub.waits), False
+    until(lambda: hub.texts[-1] == "a" and len(hub.waits) > polls)

@@ -80,7 +80,9 @@ class Session:
             done = self.app.progress["done"]
             if way == "button":
                 self.wrist.press("Finish set")
-                until(lambda done=done: self.app.progress["done"] > done)
+                outcome = self.wrist.page.locator("#outcome").text_content
+                until(lambda done=done, outcome=outcome: self.app.progress["done"] > done or outcome())
+                assert outcome() == ""
             else:
                 self.app.skip_set() if way == "wrist" else self.app.finish_set()
             if seen:

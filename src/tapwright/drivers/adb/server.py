@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import adbutils
 
-from tapwright.clock import Deadline, socket_timeout
+from tapwright.clock import Deadline, format_duration, socket_timeout
 from tapwright.errors import Cause, DeviceError, LinkError, UsageError, suggestion
 
 CALL_SECONDS = 10.0
@@ -141,7 +141,14 @@ class Server:
             try:
                 yield connection
             except (adbutils.AdbError, OSError, ValueError) as error:
-                raise state_error(serial, str(error)) from None
+                raise self._cut_off(connection, error) or state_error(serial, str(error)) from None
+
+    def _cut_off(self, connection: adbutils.AdbConnection, error: Exception) -> LinkError | None:
+        """A server that the run's deadline has left too little time is not at fault."""
+        seconds = connection.conn.gettimeout()
+        if isinstance(error, adbutils.AdbTimeout | TimeoutError) and seconds < CALL_SECONDS and self.deadline:
+            return LinkError(Cause.TIMEOUT, f"adb did not answer within {format_duration(seconds)}; allow more time")
+        return None
 
     def ask(self, request: str, seconds: float = CALL_SECONDS) -> str:
         with self.open(seconds) as connection:
@@ -151,7 +158,7 @@ class Server:
                 return str(connection.read_string_block())
             except (adbutils.AdbError, OSError, ValueError) as error:
                 message = f"the adb server at {self} failed ({error}); restart it with `adb kill-server` and retry"
-                raise LinkError(Cause.NO_ADB, message) from None
+                raise self._cut_off(connection, error) or LinkError(Cause.NO_ADB, message) from None
 
     def start(self) -> None:
         """Makes sure that it runs, as the adb command would."""

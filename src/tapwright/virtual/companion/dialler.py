@@ -142,17 +142,18 @@ class Dialler:
 
     def _poll(self, hub: Outbound) -> None:
         acks: list[str] = []
-        backoff, known = pauses(self._retry), self._running()
+        backoff, known, failed = pauses(self._retry), self._running(), False
         while not hub.closed.is_set():
             hub.roused.clear()
             sent, wait = time.monotonic(), self._poll_seconds()
             route = f"pending-actions?wait={wait:g}&ack={','.join(acks)}"
             status, answer = self._call(hub, route, wait=wait) if self._running() else (0, {})
             if status != 200 or (process := self._take_forward(hub, answer.get("forward") or {})) is None:
-                self._watched = False
+                self._watched, failed = False, True
                 if not hub.closed.is_set() and hub.roused.wait(next(backoff)):
                     backoff = pauses(self._retry)
                 continue
+            hub.returns, failed = hub.returns + failed, False
             if process is not known:
                 known, self._last_input = process, None
                 self._taken.clear()

@@ -31,7 +31,7 @@ class Forwarder:
         self._backoff, self._retry_at = pauses(retry), 0.0
         self._resend_backoff, self._resend_at = pauses(retry), 0.0
         self._told: Json | None = None  # The condition that the hub is known to have.
-        self._told_at = 0.0
+        self._told_at, self._returns = 0.0, hub.returns
 
     def run(self) -> None:
         while body := self._next_request():
@@ -43,6 +43,7 @@ class Forwarder:
                 if status == 200 and self._acknowledge(body["entries"], answer.get("ack")):
                     self._told, self._told_at = {key: body[key] for key in _condition(self._process)}, sent
                     self._backoff = pauses(self._retry)
+                    self._hub.roused.set()
                     self._consider_resending(answer.get("resend") is True)
                 else:
                     self._told, self._retry_at = None, time.monotonic() + next(self._backoff)
@@ -54,13 +55,14 @@ class Forwarder:
     def _next_request(self) -> Json | None:
         with self._phone.current():
             while not self._ended:
-                if self._hub.offline:  # Android tells an app when the network is back.
-                    self._backoff, self._retry_at = pauses(self._retry), 0.0
-                elif (delay := self._due() - time.monotonic()) <= 0:
+                # Android tells an app when the network is back, and a poll's success that the hub is.
+                if self._hub.offline or self._returns != self._hub.returns:
+                    self._backoff, self._retry_at, self._returns = pauses(self._retry), 0.0, self._hub.returns
+                if (delay := _LOOK_AGAIN if self._hub.offline else self._due() - time.monotonic()) <= 0:
                     outbox, entries = self._outbox, self._outbox.batch()
                     body = {"outbox": outbox.id, "entries": entries, "more": len(outbox) > len(entries)}
                     return {**body, "dropped": outbox.dropped, **_condition(self._process)}
-                self._phone.await_use(_LOOK_AGAIN if self._hub.offline else min(delay, _LOOK_AGAIN))
+                self._phone.await_use(min(delay, _LOOK_AGAIN))
         return None
 
     def _due(self) -> float:

@@ -30,6 +30,7 @@ class Outbound:
         self._open: set[socket.socket] = set()
         self.offline = offline
         self.closed = threading.Event()
+        self.returns = 0  # How often a poll has succeeded after a failure.
         self.roused = threading.Event()  # There is no point in waiting out a pause.
 
     def call(self, path: str, body: Json | None = None, wait: float = 0) -> tuple[int, Json]:

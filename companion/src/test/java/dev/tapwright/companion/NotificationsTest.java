@@ -99,6 +99,7 @@ public class NotificationsTest extends OnPhone {
                 .executeOnPlaybackStateChanged(new PlaybackState.Builder()
                         .setState(PlaybackState.STATE_PAUSED, 0, 0)
                         .build());
+        phone.main.settle();
         JSONObject media = client.call("media");
         assertTrue(media.getLong("changes") > before);
         assertEquals(2, media.getJSONArray("sessions").getJSONObject(0).getInt("state"));

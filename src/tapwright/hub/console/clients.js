@@ -1,7 +1,7 @@
 // A watch's clients, and their links.
 
 import {address, call, isLoopback, path} from "./api.js";
-import {attempt, button, confirmFirst, copyable, field, h, modal, nameInput, notice, prose, redraw} from "./dom.js";
+import {button, confirmFirst, copyable, field, formModal, h, nameInput, notice, prose, redraw} from "./dom.js";
 
 export function clientList(id, changed) {
   let names = [];
@@ -28,34 +28,19 @@ export function clientList(id, changed) {
 }
 
 function add(id, taken, changed) {
-  const trouble = notice(),
-    name = nameInput({placeholder: "wrist"});
-  const close = label => button(label, () => dialog.close());
-  const submit = attempt(trouble, async () => {
+  const name = nameInput({placeholder: "wrist"}),
+    fields = field("Name", name, "One for each device, so that each can be revoked alone.");
+  formModal("Add a client", "Get a link", notice(), fields, async ({show}) => {
     if (taken.includes(name.value)) throw new Error(`There is a client \`${name.value}\`; choose another name.`);
     const {token, page} = await call("POST", path`/watches/${id}/clients`, {client_id: name.value});
-    const done = close("Done");
-    form.replaceWith(
-      h(
-        "div.stack",
-        h("p", "The link is shown only once. Whoever has it can read this watch, log events and run commands."),
-        h("div.entry.link", h("span", `The page for ${name.value}`), copyable(address(page))),
-        isLoopback()
-          ? h("p.notice.warn", prose("Another device cannot reach this address. Start the hub with `--host`."))
-          : location.protocol === "http:" && h("p.soft", "This address is not HTTPS, so the page cannot load offline."),
-        h("div.entry", h("span", "Its token, for an app of your own"), copyable(token)),
-        h("div.row.end", done),
-      ),
+    show(
+      h("p", "The link is shown only once. Whoever has it can read this watch, log events and run commands."),
+      h("div.entry.link", h("span", `The page for ${name.value}`), copyable(address(page))),
+      isLoopback()
+        ? h("p.notice.warn", prose("Another device cannot reach this address. Start the hub with `--host`."))
+        : location.protocol === "http:" && h("p.soft", "This address is not HTTPS, so the page cannot load offline."),
+      h("div.entry", h("span", "Its token, for an app of your own"), copyable(token)),
     );
-    done.focus();
     changed();
   });
-  const form = h(
-    "form.stack",
-    {onsubmit: submit},
-    field("Name", name, "One for each device, so that each can be revoked alone."),
-    trouble,
-    h("div.row.end", close("Cancel"), h("button.primary", "Get a link")),
-  );
-  const dialog = modal("Add a client", form);
 }

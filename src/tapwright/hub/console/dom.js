@@ -84,7 +84,7 @@ export function attempt(trouble, work) {
 }
 
 /** Gives what closes it. The `close` event comes up to a frame later, and until then a token would stay in the page. */
-export function modal(title, ...content) {
+function modal(title, ...content) {
   const dialog = h(
     "dialog",
     {"aria-label": title, onclose: () => dialog.remove()},
@@ -98,6 +98,24 @@ export function modal(title, ...content) {
       dialog.remove();
     },
   };
+}
+
+/** `work` is given `close`, and `show`, which puts a result in the form's place. */
+export function formModal(title, verb, trouble, fields, work) {
+  const close = () => dialog.close();
+  function show(...result) {
+    const done = button("Done", close);
+    form.replaceWith(h("div.stack", result, h("div.row.end", done)));
+    done.focus();
+  }
+  const form = h(
+    "form.stack",
+    {onsubmit: attempt(trouble, () => work({close, show}))},
+    fields,
+    trouble,
+    h("div.row.end", button("Cancel", close), h("button.primary", verb)),
+  );
+  const dialog = modal(title, form);
 }
 
 export function confirmFirst(title, consequence, verb, work) {

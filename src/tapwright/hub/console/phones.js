@@ -2,7 +2,6 @@
 
 import {call, get, isLoopback, path, poll} from "./api.js";
 import {
-  attempt,
   badge,
   button,
   confirmFirst,
@@ -10,10 +9,10 @@ import {
   empty,
   field,
   fill,
+  formModal,
   h,
   heading,
   keyed,
-  modal,
   notice,
   options,
   prose,
@@ -181,51 +180,38 @@ function card({device_id: id, kind}, changed) {
 }
 
 function pair(changed) {
-  const trouble = notice(),
-    name = h("input", {placeholder: "kitchen", autocapitalize: "off"});
-  const close = label => button(label, () => dialog.close());
-  const submit = attempt(trouble, async () => {
+  const name = h("input", {placeholder: "kitchen", autocapitalize: "off"});
+  const fields = [
+    h("p", "A paired phone dials in to the hub, so it needs no cable and no adb."),
+    field("Name", name, "Optional. Tasks ask for the phone by this name."),
+  ];
+  formModal("Pair a phone", "Get a code", notice(), fields, async ({show}) => {
     const {
       device_id: id,
       code,
       expires_in: seconds,
     } = await call("POST", "/devices", {device_id: name.value.trim() || undefined});
-    const local = isLoopback(),
-      done = close("Done");
-    form.replaceWith(
-      h(
-        "div.stack",
-        h("p", "Open Tapwright's companion app on the phone, and give it these two."),
-        h("div.entry", h("span", "The hub's address"), copyable(location.origin)),
-        local &&
-          h(
-            "p.notice.warn",
-            prose(
-              "A phone cannot reach this address. Start the hub with `--host`, and give the phone this computer's address on its network.",
-            ),
-          ),
-        !local &&
-          location.protocol === "http:" &&
-          h("p.soft", "This address is not encrypted, so the app must be told to allow that."),
+    const local = isLoopback();
+    show(
+      h("p", "Open Tapwright's companion app on the phone, and give it these two."),
+      h("div.entry", h("span", "The hub's address"), copyable(location.origin)),
+      local &&
         h(
-          "div.entry.code",
-          h("span", `The code for ${id}`),
-          copyable(code),
-          h("small", `It works once, within ${count(Math.round(seconds / 60), "minute")}.`),
+          "p.notice.warn",
+          prose(
+            "A phone cannot reach this address. Start the hub with `--host`, and give the phone this computer's address on its network.",
+          ),
         ),
-        h("div.row.end", done),
+      !local &&
+        location.protocol === "http:" &&
+        h("p.soft", "This address is not encrypted, so the app must be told to allow that."),
+      h(
+        "div.entry.code",
+        h("span", `The code for ${id}`),
+        copyable(code),
+        h("small", `It works once, within ${count(Math.round(seconds / 60), "minute")}.`),
       ),
     );
-    done.focus();
     changed();
   });
-  const form = h(
-    "form.stack",
-    {onsubmit: submit},
-    h("p", "A paired phone dials in to the hub, so it needs no cable and no adb."),
-    field("Name", name, "Optional. Tasks ask for the phone by this name."),
-    trouble,
-    h("div.row.end", close("Cancel"), h("button.primary", "Get a code")),
-  );
-  const dialog = modal("Pair a phone", form);
 }

@@ -2,16 +2,15 @@
 
 import {call, get, path, poll} from "./api.js";
 import {
-  attempt,
   button,
   confirmFirst,
   empty,
   field,
   fill,
+  formModal,
   h,
   heading,
   keyed,
-  modal,
   nameInput,
   notice,
   prose,
@@ -76,29 +75,18 @@ function add(added) {
   const name = nameInput({placeholder: "wake-up"});
   const cron = h("input", {required: true, placeholder: "30 7 * * mon-fri", autocapitalize: "off"});
   const zone = h("input", {required: true, value: Intl.DateTimeFormat().resolvedOptions().timeZone});
-  const submit = attempt(trouble, async () => {
+  const fields = [
+    field("Name", name),
+    h("div.pair", field("When", cron, "minute hour day month weekday"), field("Time zone", zone)),
+    order.nodes,
+  ];
+  formModal("Add a schedule", "Add", trouble, fields, async ({close}) => {
     // The hub would write over it.
     if ((await get("/schedules")).schedules.some(one => one.schedule_id === name.value)) {
       throw new Error(`There is a schedule \`${name.value}\`; choose another name.`);
     }
     await call("PUT", path`/schedules/${name.value}`, {cron: cron.value, timezone: zone.value, task: order.read()});
-    dialog.close();
+    close();
     added();
   });
-  const dialog = modal(
-    "Add a schedule",
-    h(
-      "form.stack",
-      {onsubmit: submit},
-      field("Name", name),
-      h("div.pair", field("When", cron, "minute hour day month weekday"), field("Time zone", zone)),
-      order.nodes,
-      trouble,
-      h(
-        "div.row.end",
-        button("Cancel", () => dialog.close()),
-        h("button.primary", "Add"),
-      ),
-    ),
-  );
 }

@@ -2,16 +2,15 @@
 
 import {call, get, path, poll} from "./api.js";
 import {
-  attempt,
   badge,
   button,
   empty,
   field,
   fill,
+  formModal,
   h,
   heading,
   keyed,
-  modal,
   nameInput,
   notice,
   options,
@@ -86,26 +85,12 @@ function start() {
     fill(phone, options(phones.length === 1 ? phones : [["", "Choose a phone"], ...phones]));
     return available;
   });
-  const submit = attempt(trouble, async () => {
+  const fields = [h("div.pair", field("Name", name), field("Phone", phone)), file.nodes];
+  formModal("Start a watch", "Start", trouble, fields, async () => {
     // The hub would write over it.
     if ((await readWatches()).watches.some(one => one.watch_id === name.value))
       throw new Error(`There is a watch \`${name.value}\`; choose another name.`);
     await call("PUT", path`/watches/${name.value}`, {...file.read(), device_id: phone.value});
     location.assign(path`#/watches/${name.value}`);
   });
-  const dialog = modal(
-    "Start a watch",
-    h(
-      "form.stack",
-      {onsubmit: submit},
-      h("div.pair", field("Name", name), field("Phone", phone)),
-      file.nodes,
-      trouble,
-      h(
-        "div.row.end",
-        button("Cancel", () => dialog.close()),
-        h("button.primary", "Start"),
-      ),
-    ),
-  );
 }

@@ -7,7 +7,6 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.consoles import HOSTILE
-from tests.gym import open_gym
 from tests.hubs import until
 from tests.wrist import Wrist
 
@@ -31,12 +30,6 @@ BREAKABLE = """for (const [owner, name] of [[IDBIndex, "getAll"], [IDBObjectStor
 }"""
 CLOSE_DATABASE = """async () => (await import("./store.js")).transact("readonly", one => one.transaction.db.close())"""
 HOUR = 3600
-
-
-@pytest.fixture
-def gym(monkeypatch):
-    with open_gym(monkeypatch) as gym:
-        yield gym
 
 
 @pytest.fixture

@@ -4,15 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.consoles import HOSTILE, console, press, shows
-from tests.gym import open_gym
 from tests.hubs import client, until
 from tests.workout_api import WorkoutApi
-
-
-@pytest.fixture
-def gym(monkeypatch):
-    with open_gym(monkeypatch) as gym:
-        yield gym
 
 
 @pytest.fixture

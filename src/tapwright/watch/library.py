@@ -58,7 +58,7 @@ def load(path: Path, text: str | None = None) -> Watch:
 
 def check_recipes(watch: Watch) -> None:
     """Raises unless each recipe that it runs is here, and takes the parameters that it is given."""
-    for deed in (*(one.deed for one in watch.commands.values()), *(one.deed for one in watch.triggers)):
+    for deed in watch.deeds:
         if deed.kind == "recipe":
             params.reject_unknown(deed.params, [recipe_named(deed.target)])
 

@@ -138,5 +138,9 @@ class Watch:
         whens = (*(one.when for one in self.triggers), *(one.when for one in self.events.values()), self.end)
         return list(filter(None, whens))
 
+    @property
+    def deeds(self) -> list[Deed]:
+        return [*(one.deed for one in self.commands.values()), *(one.deed for one in self.triggers)]
+
     def has(self, *kinds: str) -> bool:
         return any(source.kind in kinds for source in self.sources)

@@ -57,16 +57,16 @@ class Pattern:
     def of_regex(cls, regex: str, types: Mapping[str, Type]) -> "Pattern":
         return cls(regex, {name: types[name] for name in compile_pattern(regex).groupindex})
 
-    @property
-    def _has_numbers(self) -> bool:
-        return not {"integer", "number"}.isdisjoint(self.types.values())
+    def _prepared(self, text: str) -> str:
+        if not self.tidied:
+            return text
+        has_numbers = not {"integer", "number"}.isdisjoint(self.types.values())
+        return tidy(ungrouped(text) if has_numbers else text)
 
     def capture(self, text: str) -> Values | None:
         """From the first line that matches, or else from all of the text."""
         for part in dict.fromkeys((*text.splitlines(), text)):
-            if found := search(
-                self.regex, tidy(ungrouped(part) if self._has_numbers else part) if self.tidied else part
-            ):
+            if found := search(self.regex, self._prepared(part)):
                 values = {name: typed(kind, found[name]) for name, kind in self.types.items()}
                 return {name: value for name, value in values.items() if value is not None}
         return None

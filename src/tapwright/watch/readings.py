@@ -118,8 +118,8 @@ def read_sample(watch: Watch, source: Source, sample: Sample) -> Reading:
 
 
 def _is_strange(source: Source, sample: Sample) -> bool:
-    firsts = {name for rule in source.rules for name in re.findall(r"\w+", str(rule.place))[:1]}
-    return isinstance(body := sample.get("body"), dict) and bool(body) and firsts.isdisjoint(body)
+    firsts = (name for rule in source.rules for name in re.findall(r"\w+", str(rule.place))[:1])
+    return isinstance(body := sample.get("body"), dict) and bool(body) and body.keys().isdisjoint(firsts)
 
 
 class _Shown:

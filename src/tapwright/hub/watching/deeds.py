@@ -36,7 +36,7 @@ class Deeds:
     def check(self) -> None:
         """Raises unless each recipe exists and gets its parameters."""
         watch = self._watch
-        for deed in (one.deed for one in (*watch.commands.values(), *watch.triggers) if one.deed.kind != "webhook"):  # type: ignore[attr-defined]
+        for deed in (one for one in watch.deeds if one.kind != "webhook"):
             works.check(self._order(deed, dict.fromkeys(watch.fields, "x")))
 
     def _order(self, deed: Deed, fields: Mapping[str, str], late: float = 0) -> Order:

@@ -16,7 +16,7 @@ final class Backoff {
         return nextMs(failed, 0);
     }
 
-    /** A hub that starts allows its phones only a minute, so a pause exceeds that only after 15 minutes of outage. */
+    /** A pause exceeds a minute only after 15 minutes of outage. A hub that starts allows its phones as long. */
     long nextMs(Answer failed, long outageMs) {
         long mostMs = Math.max(stepMs, Math.min(LONGEST_IN_OUTAGE_MS, outageMs / PAUSES_PER_OUTAGE));
         long ownMs = ThreadLocalRandom.current().nextLong(mostMs * 3 / 4, mostMs + 1);
